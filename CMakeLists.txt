@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.20)
+project(prefer-power VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Run Slurm jobs on the most powerful free nodes")
+
+include(GNUInstallDirs)
+option(BUILD_TESTING "Build the tests, which need cmocka and bats" ON)
+option(PP_WERROR "Treat warnings as errors" OFF)
+set(SLURM_ROOT "" CACHE PATH "Prefix of the Slurm to build for")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wconversion -Wformat=2 $<$<BOOL:${PP_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
+pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
+pkg_check_modules(SMARTCOLS REQUIRED IMPORTED_TARGET smartcols)
+include(lib/slurm/find-slurm.cmake)
+
+# The plugin finds the command relative to itself, so an install can be moved. The build tree has
+# the same shape, so both also run from there.
+set(PP_PLUGIN_DIR ${CMAKE_INSTALL_LIBDIR}/slurm)
+file(RELATIVE_PATH PP_PLUGIN_TO_BINDIR
+     ${CMAKE_INSTALL_FULL_LIBDIR}/slurm ${CMAKE_INSTALL_FULL_BINDIR})
+
+add_subdirectory(lib)
+add_subdirectory(cli)
+foreach(folder plugin include docs)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(test)
+endif()

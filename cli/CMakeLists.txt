@@ -1,0 +1,14 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c */*.c)
+
+# commands/NAME.c defines the subcommand NAME.
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/commands commands/*.c)
+list(TRANSFORM commands REPLACE "(.+)\\.c$" "COMMAND(\\1)")
+list(JOIN commands "\n" commands)
+file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}\n")
+
+add_executable(prefer-power ${sources})
+target_include_directories(prefer-power PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(prefer-power PRIVATE pp_core ${SLURM_LIBRARY} PkgConfig::SMARTCOLS)
+set_target_properties(prefer-power PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+install(TARGETS prefer-power)

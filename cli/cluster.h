@@ -1,0 +1,17 @@
+/* The start that most subcommands share. Each prints its own error and returns an exit code. */
+#pragma once
+
+#include "cluster/snapshot.h"
+#include "settings/settings.h"
+
+struct cli_cluster {
+    struct pp_settings settings;
+    struct pp_snapshot *snapshot;
+};
+
+/* Opens libslurm and reads the settings that the plugin reads. Clear them either way. */
+int cli_settings_load(struct pp_settings *settings);
+
+/* The settings and a snapshot. Clear it either way. */
+int cli_cluster_load(struct cli_cluster *cluster);
+void cli_cluster_clear(struct cli_cluster *cluster);

@@ -1,0 +1,65 @@
+#include "output.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+void cli_warn(const char *format, ...)
+{
+    struct pp_error message;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message.text, sizeof message.text, format, arguments);
+    va_end(arguments);
+    /* Users' text is among the arguments, and must not steer the terminal. */
+    pp_error_set(&message, "%s", message.text);
+    fprintf(stderr, "prefer-power: %s\n", message.text);
+}
+
+int cli_json_print(struct json_object *value)
+{
+    if (!value)
+        return cli_fail("out of memory");
+    puts(json_object_to_json_string_ext(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED |
+                                                   JSON_C_TO_STRING_NOSLASHESCAPE));
+    json_object_put(value);
+    return CLI_OK;
+}
+
+struct json_object *cli_json_number(double value)
+{
+    if (!isfinite(value))
+        return NULL;
+    char text[32];
+    snprintf(text, sizeof text, "%.12g", value);
+    return json_object_new_double_s(value, text);
+}
+
+struct libscols_table *cli_table_create(const char *const *headings)
+{
+    struct libscols_table *table = scols_new_table();
+    for (; table && *headings; headings++) {
+        bool right = **headings == '>';
+        scols_table_new_column(table, *headings + right, 0, right ? SCOLS_FL_RIGHT : 0);
+    }
+    return table;
+}
+
+void cli_table_set(struct libscols_line *line, size_t column, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) >= 0)
+        scols_line_refer_data(line, column, text);
+    va_end(arguments);
+}
+
+int cli_table_print(struct libscols_table *table)
+{
+    int result = scols_print_table(table);
+    scols_unref_table(table);
+    return result == 0 ? CLI_OK : cli_fail("cannot print the table");
+}

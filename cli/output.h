@@ -1,0 +1,24 @@
+/* Messages on stderr, and tables and JSON on stdout. */
+#pragma once
+
+#include <json.h>
+#include <libsmartcols.h>
+
+#include "command.h"
+
+/* One line on stderr, after "prefer-power: ". */
+void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define cli_fail(...) (cli_warn(__VA_ARGS__), CLI_FAILED)
+#define cli_usage(...) (cli_warn(__VA_ARGS__), CLI_USAGE)
+
+/* Prints and frees the value. Returns an exit code. */
+int cli_json_print(struct json_object *value);
+/* A number without the noise of a double's last digits. */
+struct json_object *cli_json_number(double value);
+
+/* Headings end with NULL. One that starts with '>' is aligned to the right. */
+struct libscols_table *cli_table_create(const char *const *headings);
+void cli_table_set(struct libscols_line *line, size_t column, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+/* Prints and frees the table. Returns an exit code. */
+int cli_table_print(struct libscols_table *table);

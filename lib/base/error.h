@@ -1,0 +1,14 @@
+/* How the library reports failure: it fills the caller's buffer and returns -1 or NULL. */
+#pragma once
+
+struct pp_error {
+    char text[512];
+};
+
+/* Writes one line, with control characters made harmless. `error` may be NULL. */
+void pp_error_set(struct pp_error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* For `return pp_fail(...)`. A macro, so that static analysis sees the -1. */
+#define pp_fail(...) (pp_error_set(__VA_ARGS__), -1)
+#define pp_fail_memory(error) pp_fail(error, "out of memory")

@@ -1,0 +1,82 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+enum {
+    LONGEST_WORD = 63
+};
+
+bool pp_text_empty(const char *text)
+{
+    return !text || !*text;
+}
+
+bool pp_text_equal(const char *a, const char *b)
+{
+    return a == b || strcmp(a ? a : "", b ? b : "") == 0;
+}
+
+bool pp_list_has_span(const char *list, const char *item, size_t length)
+{
+    while (!pp_text_empty(list)) {
+        size_t span = strcspn(list, ",");
+        if (span == length && memcmp(list, item, length) == 0)
+            return true;
+        list += span + (list[span] == ',');
+    }
+    return false;
+}
+
+bool pp_list_has(const char *list, const char *item)
+{
+    return item && pp_list_has_span(list, item, strlen(item));
+}
+
+uint64_t pp_hash_bytes(uint64_t hash, const void *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT64_C(1099511628211);
+    return hash;
+}
+
+uint64_t pp_hash_text(uint64_t hash, const char *text)
+{
+    /* With the terminator, so that "ab","c" and "a","bc" differ. */
+    return text ? pp_hash_bytes(hash, text, strlen(text) + 1) : pp_hash_bytes(hash, "", 1);
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[LONGEST_WORD + 1];
+    size_t width = strnlen(b, LONGEST_WORD);
+    for (size_t j = 0; j <= width; j++)
+        row[j] = j;
+    for (size_t i = 0; i < LONGEST_WORD && a[i]; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= width; j++) {
+            bool same = tolower((unsigned char)a[i]) == tolower((unsigned char)b[j - 1]);
+            size_t replaced = diagonal + !same;
+            size_t shifted = MIN(row[j], row[j - 1]) + 1;
+            diagonal = row[j];
+            row[j] = MIN(replaced, shifted);
+        }
+    }
+    return row[width];
+}
+
+const char *pp_text_nearest(const char *word, const char *const *candidates, size_t count)
+{
+    const char *nearest = NULL;
+    size_t least = strlen(word) / 2 + 2;
+    for (size_t i = 0; i < count; i++) {
+        size_t distance = edit_distance(word, candidates[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = candidates[i];
+        }
+    }
+    return nearest;
+}

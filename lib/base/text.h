@@ -1,0 +1,23 @@
+/* Small questions about text. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PP_HASH_START UINT64_C(14695981039346656037)
+
+/* NULL counts as empty in all of these. */
+bool pp_text_empty(const char *text);
+bool pp_text_equal(const char *a, const char *b);
+
+/* Whether a comma list has this item, which is `length` bytes long. */
+bool pp_list_has_span(const char *list, const char *item, size_t length);
+bool pp_list_has(const char *list, const char *item);
+
+/* FNV-1a, continued from `hash`. Tags on jobs store it, so it must never change. */
+uint64_t pp_hash_text(uint64_t hash, const char *text);
+uint64_t pp_hash_bytes(uint64_t hash, const void *bytes, size_t length);
+
+/* The candidate nearest to a mistyped word, or NULL when none is near. */
+const char *pp_text_nearest(const char *word, const char *const *candidates, size_t count);

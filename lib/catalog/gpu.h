@@ -1,0 +1,34 @@
+/* GPU models and their rates, per device as Slurm counts it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pp_gpu_figures {
+    double fp64_tflops;
+    double fp32_tflops;
+    double fp16_tflops; /* dense tensor rate; without tensor cores, what training runs at */
+    double bandwidth_gbs;
+    double memory_gb;
+};
+
+struct pp_gpu_model {
+    const char *name;   /* "V100-SXM2-16GB" */
+    const char *family; /* "v100" */
+    struct pp_gpu_figures figures;
+};
+
+struct pp_gpu_match {
+    const struct pp_gpu_model *model; /* NULL when unknown */
+    double fraction;                  /* of a card: below 1 for a MIG slice */
+};
+
+/* By GRES type, driver name or catalog name. An open variant gives the weakest that fits. */
+struct pp_gpu_match pp_gpu_by_name(const char *name);
+const struct pp_gpu_model *pp_gpu_by_pci(uint16_t vendor, uint16_t device);
+
+/* What an unknown GPU is taken for. */
+const struct pp_gpu_figures *pp_gpu_unknown_figures(void);
+
+/* Training speed, where any V100 is 1. */
+double pp_gpu_training_speed(const struct pp_gpu_figures *figures);

@@ -1,0 +1,37 @@
+/* A node's strength for one job under one profile. */
+#pragma once
+
+#include "cluster/snapshot.h"
+#include "rank/profile.h"
+
+/* What the job would get of a node. */
+struct pp_share {
+    bool whole_node;
+    bool names_size;      /* it asks for CPUs, tasks or whole nodes */
+    bool wants_gpus;      /* or shards of them */
+    const char *gpu_type; /* NULL or empty: any */
+};
+
+struct pp_score {
+    double value;     /* higher is stronger */
+    bool last_resort; /* after all others whatever the value, as a GPU node is for a CPU job */
+    bool below_peers; /* after others of the same value */
+};
+
+/* Turns `auto` into the profile that it means for this share, and returns others as they are. */
+struct pp_profile pp_profile_resolve(struct pp_profile profile, const struct pp_share *share);
+
+/* Runs once per node and submission, so it neither allocates nor searches a catalog. */
+struct pp_score pp_score_node(const struct pp_profile *profile, const struct pp_node *node,
+                              const struct pp_share *share);
+
+/* Negative when `a` is the stronger, so that sorting puts the strongest first. */
+int pp_score_compare(const struct pp_score *a, const struct pp_score *b);
+
+struct pp_ranked {
+    const struct pp_node *node;
+    struct pp_score score;
+};
+
+/* For qsort: by score, then wholly idle nodes, then weight, then name in natural order. */
+int pp_ranked_compare(const void *a, const void *b);

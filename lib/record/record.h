@@ -1,0 +1,35 @@
+/* What a node publishes about itself: flat `pp_` keys in the JSON object in its Extra field. */
+#pragma once
+
+#include "base/error.h"
+
+#define PP_RECORD_VERSION 1
+
+/* Only pp_v and pp_weight are required. Zero and "" mean that a figure is not known. */
+struct pp_record {
+    double weight;
+    char cpu[32];         /* microarchitecture, as the catalog names it */
+    unsigned cores;       /* as hwloc counts them; Slurm may allocate fewer */
+    double core_gflops;   /* estimated peak FP64 of one core */
+    double bandwidth_gbs; /* estimated memory bandwidth of the node */
+    unsigned gpus;        /* PCI devices that hwloc sees */
+    char gpu_models[128]; /* their distinct catalog names, as a comma list */
+    double link_gbps;
+    double measured_core_gflops;
+    double measured_bandwidth_gbs;
+};
+
+enum pp_record_state {
+    PP_RECORD_VALID,
+    PP_RECORD_MISSING, /* no Extra, or a JSON object without our keys */
+    PP_RECORD_FOREIGN, /* not a JSON object, so it belongs to the site */
+    PP_RECORD_CORRUPT, /* our keys, with values that make no sense */
+    PP_RECORD_FUTURE,  /* a later format version */
+};
+
+/* `extra` may be NULL. Unless the result is PP_RECORD_VALID, the record is all zeros. */
+enum pp_record_state pp_record_parse(const char *extra, struct pp_record *record);
+
+/* `extra` with our keys replaced and the site's kept. The caller frees it. Fails on foreign text.
+ */
+char *pp_record_merge(const char *extra, const struct pp_record *record, struct pp_error *error);

@@ -1,0 +1,14 @@
+/* What users write after --prefer-power= or in PREFER_POWER. */
+#pragma once
+
+#include "settings/settings.h"
+
+struct pp_words {
+    struct pp_profile profile; /* the site's default when none is named */
+    bool explain;
+    bool off;
+};
+
+/* NULL and "" are the bare flag. A failure lists the valid words. */
+int pp_words_parse(const char *text, const struct pp_settings *settings, struct pp_words *words,
+                   struct pp_error *error);

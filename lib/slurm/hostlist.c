@@ -1,0 +1,70 @@
+#include "slurm/hostlist.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "slurm/compat.h"
+
+static int compare_names(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *error)
+{
+    *hosts = (struct pp_hosts){0};
+    if (pp_text_empty(list))
+        return 0;
+    pp_hostlist parsed = slurm_hostlist_create(list);
+    if (!parsed)
+        return pp_fail(error, "'%s' is not a host list", list);
+    slurm_hostlist_uniq(parsed);
+    size_t count = (size_t)slurm_hostlist_count(parsed);
+    hosts->names = calloc(count + 1, sizeof *hosts->names);
+    while (hosts->names && hosts->count < count &&
+           (hosts->names[hosts->count] = slurm_hostlist_shift(parsed)))
+        hosts->count++;
+    slurm_hostlist_destroy(parsed);
+    if (!hosts->names || hosts->count < count) {
+        pp_hosts_clear(hosts);
+        return pp_fail_memory(error);
+    }
+    qsort(hosts->names, hosts->count, sizeof *hosts->names, compare_names);
+    return 0;
+}
+
+bool pp_hosts_has(const struct pp_hosts *hosts, const char *name)
+{
+    return hosts->count > 0 &&
+           bsearch(&name, hosts->names, hosts->count, sizeof *hosts->names, compare_names);
+}
+
+void pp_hosts_clear(struct pp_hosts *hosts)
+{
+    for (size_t i = 0; i < hosts->count; i++)
+        free(hosts->names[i]);
+    free(hosts->names);
+    *hosts = (struct pp_hosts){0};
+}
+
+char *pp_hosts_fold(const char *const *names, size_t count)
+{
+    pp_hostlist list = slurm_hostlist_create(NULL);
+    if (!list)
+        return NULL;
+    /* Folding never makes a list longer than its names with commas and brackets. */
+    size_t size = 1;
+    for (size_t i = 0; i < count; i++) {
+        slurm_hostlist_push_host(list, names[i]);
+        size += strlen(names[i]) + 3;
+    }
+    slurm_hostlist_uniq(list);
+    char *text = calloc(size, 1);
+    if (text && count > 0 && slurm_hostlist_ranged_string(list, size, text) < 0) {
+        free(text);
+        text = NULL;
+    }
+    slurm_hostlist_destroy(list);
+    return text;
+}

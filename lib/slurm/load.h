@@ -1,0 +1,21 @@
+/* Takes a snapshot from the controller. */
+#pragma once
+
+#include "cluster/snapshot.h"
+#include "settings/settings.h"
+
+/* Two RPCs: nodes and partitions. Every node has its power. The settings must outlive it. */
+struct pp_snapshot *pp_snapshot_load(const struct pp_settings *settings, struct pp_error *error);
+
+/* The same for one node and no partitions, in one small RPC. Fails when there is no such node. */
+struct pp_snapshot *pp_snapshot_load_node(const char *name, const struct pp_settings *settings,
+                                          struct pp_error *error);
+
+/* A loaded node's Extra field, or NULL. */
+const char *pp_snapshot_extra(const struct pp_snapshot *snapshot, const struct pp_node *node);
+
+/* One more RPC each. */
+int pp_snapshot_load_reservations(struct pp_snapshot *snapshot, struct pp_error *error);
+int pp_snapshot_load_switches(struct pp_snapshot *snapshot, struct pp_error *error);
+
+void pp_snapshot_destroy(struct pp_snapshot *snapshot);

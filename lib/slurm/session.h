@@ -1,0 +1,19 @@
+/* libslurm's set-up, and what it has read from slurm.conf. Nothing here sends an RPC. */
+#pragma once
+
+#include "base/error.h"
+#include "cluster/snapshot.h"
+
+/* For programs outside Slurm; later calls do nothing. The plugin's host has done this already. */
+int pp_slurm_open(struct pp_error *error);
+
+const char *pp_slurm_conf_path(void);
+const char *pp_slurm_plugstack_path(void);
+struct pp_site pp_slurm_site(void);
+
+/* Tells clusters apart, also two of the same name. */
+uint64_t pp_slurm_cluster_id(void);
+
+/* Reports the libslurm call that just failed as "cannot ACTION: reason". */
+void pp_slurm_error(struct pp_error *error, const char *action);
+#define pp_slurm_fail(error, action) (pp_slurm_error(error, action), -1)
