@@ -4,6 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    PP_PCI_AMD = 0x1002,
+    PP_PCI_NVIDIA = 0x10de,
+    PP_PCI_INTEL = 0x8086,
+};
+
 struct pp_gpu_figures {
     double fp64_tflops;
     double fp32_tflops;
@@ -27,7 +33,7 @@ struct pp_gpu_match {
 struct pp_gpu_match pp_gpu_by_name(const char *name);
 const struct pp_gpu_model *pp_gpu_by_pci(uint16_t vendor, uint16_t device);
 
-/* What an unknown GPU is taken for. */
+/* What an unknown GPU is ranked as: cautious figures, well below a V100's. */
 const struct pp_gpu_figures *pp_gpu_unknown_figures(void);
 
 /* Training speed, where any V100 is 1. */
