@@ -1,0 +1,74 @@
+# The sandbox itself: every other cluster test trusts it.
+
+load helpers
+
+teardown() { stop_cluster; }
+
+# Prints the pids of the sandbox's keepers and of all that descends from them.
+sandbox_pids() {
+  local generation
+  generation=$(cut -d' ' -f1 "$SANDBOX"/run/*.keepers | paste -sd,)
+  while [[ -n $generation ]]; do
+    tr , '\n' <<<"$generation"
+    generation=$(pgrep -d, -P "$generation") || true
+  done
+}
+
+@test "Slurm alone picks the weakest node, and schedules the GPUs" {
+  start_cluster --no-plugin
+  assert_equal "$(srun_nodes)" n1
+  assert_equal "$(srun_nodes --gres=gpu:a100:4)" n6
+  occupy n1
+  assert_equal "$(job_nodes "$(submit --array=1-2 --exclusive)")" n2,n3
+  scontrol update NodeName=n4 State=DRAIN Reason=test
+  reset_cluster
+  assert_equal "$(sinfo --noheader --format='%T %N')" "idle n[1-6]"
+  sdiag --reset
+  submit --hold
+  assert_equal "$(rpc_count REQUEST_SUBMIT_BATCH_JOB)" 1
+}
+
+@test "daemons listen on loopback only" {
+  start_cluster --no-plugin 'NodeName=a[1-2]'
+  addresses=$(ss -Hltunp | grep -E "pid=($(sandbox_pids | paste -sd'|'))," | awk '{ print $5 }')
+  assert_equal "$(grep -c '^127\.' <<<"$addresses")/$(wc -l <<<"$addresses")" 3/3
+}
+
+@test "stop leaves nothing, not even a process that escaped from its job" {
+  start_cluster --no-plugin NodeName=a
+  submit --wrap='setsid sleep 600 & echo $! >escaped; sleep 600'
+  wait_until test -s escaped
+  sandbox down a --kill
+  pids=$(sandbox_pids)
+  assert_contains "$pids" "$(<escaped)"
+  stop_cluster
+  assert_equal "$(ps -o stat=,args= -p "$(paste -sd, <<<"$pids")" | grep -v ^Z)" ""
+  [[ ! -e $SANDBOX ]]
+}
+
+@test "daemons start late and restart" {
+  start_cluster --no-plugin --no-controller NodeName=a
+  sandbox up controller
+  sandbox wait-nodes
+  before=$(cat "$SANDBOX"/run/slurm{ctld,d-a}.pid)
+  sandbox restart controller a
+  run ! grep -xF "$before" "$SANDBOX"/run/slurm{ctld,d-a}.pid
+  assert_equal "$(srun_nodes)" a
+}
+
+@test "10,000 nodes are idle without a slurmd" {
+  start_cluster --no-slurmd 'NodeName=c[0001-9000] CPUs=8' 'NodeName=g[1-1000] Gres=gpu:t4:2'
+  assert_equal "$(sinfo --noheader --format='%T %D')" "idle 10000"
+}
+
+@test "a second user's job is accounted" {
+  require_root
+  start_cluster --no-plugin --accounting NodeName=a
+  as_other_user srun true
+  wait_until prints "nobody|COMPLETED" sacct --allusers -nXP --format=User,State
+}
+
+@test "a bad line fails with Slurm's own reason" {
+  run -1 sandbox start --no-plugin NoSuchKey=1
+  assert_contains "$output" "unrecognized key: NoSuchKey"
+}

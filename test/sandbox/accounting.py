@@ -1,0 +1,55 @@
+"""slurmdbd on a private MariaDB, which listens only on a socket in a folder of its owner's."""
+
+from .config import user_name, write_lines
+
+
+def configure(root, host, ports):
+    """Writes slurmdbd.conf, and returns what slurm.conf needs."""
+    port = ports.reserve()
+    munge = root / "run/munge.socket"
+    path = root / "etc/slurmdbd.conf"
+    path.touch(mode=0o600)
+    write_lines(
+        path,
+        [
+            f"DbdHost={host}",
+            f"DbdAddr={ports.address}",
+            f"DbdPort={port}",
+            "CommunicationParameters=NoInAddrAny",
+            "AuthType=auth/munge",
+            f"AuthInfo=socket={munge}",
+            f"SlurmUser={user_name()}",
+            f"PidFile={root}/run/slurmdbd.pid",
+            f"LogFile={root}/log/slurmdbd.log",
+            "StorageType=accounting_storage/mysql",
+            "StorageHost=localhost",
+            f"StorageUser={user_name()}",
+        ],
+    )
+    return {
+        "AccountingStorageType": "accounting_storage/slurmdbd",
+        "AccountingStorageHost": ports.address,
+        "AccountingStoragePort": port,
+        "AccountingStoragePass": munge,
+        "AccountingStorageTRES": "gres/gpu",
+        "JobAcctGatherType": "jobacct_gather/linux",
+    }
+
+
+def start(cluster):
+    folder = cluster.root / "db"
+    folder.mkdir(mode=0o700)
+    socket = folder / "socket"
+    options = [
+        "--no-defaults",
+        f"--datadir={folder}/data",
+        f"--tmpdir={folder}",
+        "--innodb-log-file-size=8M",
+        "--innodb-flush-log-at-trx-commit=0",
+    ]
+    cluster.run("mariadb-install-db", *options, "--skip-test-db")
+    server = [f"--user={user_name()}", f"--socket={socket}", "--skip-networking"]
+    cluster.spawn("mariadbd", ["mariadbd", *options, *server, "--skip-grant-tables"])
+    cluster.await_daemon("mariadbd", socket.exists)
+    cluster.spawn("slurmdbd", ["slurmdbd"], MYSQL_UNIX_PORT=str(socket))
+    cluster.await_daemon("slurmdbd", lambda: cluster.succeeds("sacctmgr", "list", "cluster"))

@@ -1,0 +1,67 @@
+"""What a sandbox takes from the machine that it runs on: Slurm, the build and a loopback address."""
+
+import ipaddress
+import os
+import re
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+
+from .process import SandboxError
+
+SOURCE = Path(__file__).resolve().parents[2]
+
+
+def build_folder():
+    return Path(os.environ.get("PP_BUILD_DIR") or SOURCE / "build").resolve()
+
+
+def search_path():
+    """PATH with SLURM_ROOT in front, and the daemons' folder, which ordinary users lack, behind."""
+    root = os.environ.get("SLURM_ROOT")
+    front = [f"{root}/bin", f"{root}/sbin"] if root else []
+    path = ":".join([*front, os.environ["PATH"]])
+    sbatch = shutil.which("sbatch", path=path)
+    if not sbatch:
+        raise SandboxError("Slurm is not installed: run test/setup, or set SLURM_ROOT")
+    daemons = Path(sbatch).resolve().parents[1] / "sbin"
+    if shutil.which("slurmctld", path=path) != str(daemons / "slurmctld"):
+        path = f"{daemons}:{path}"
+    return f"{path}:/usr/sbin"
+
+
+def slurm_version(path):
+    text = subprocess.check_output(["slurmctld", "-V"], env={"PATH": path}, text=True)
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", text).groups()))
+
+
+def identity():
+    """The daemons' host name, their address, and the environment that makes them use both.
+
+    Slurm listens either everywhere or on the address of the host's name. Where that is not on
+    loopback, nss_wrapper tells the daemons that the host is called localhost.
+    """
+    name = socket.gethostname()
+    try:
+        address = socket.gethostbyname(name)
+        if ipaddress.ip_address(address).is_loopback:
+            return name.partition(".")[0], address, {}
+    except OSError:
+        pass
+    disguise = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": "localhost"}
+    seen = subprocess.run(["uname", "-n"], env=disguise, capture_output=True, check=False)
+    if seen.stdout != b"localhost\n":
+        raise SandboxError(f"{name} is not a loopback name: install libnss-wrapper")
+    return "localhost", "127.0.0.1", disguise
+
+
+def copy_build(root):
+    """Copies the command and the plugin, out of a rebuild's way and within other users' reach."""
+    build = build_folder()
+    for path in [*build.glob("bin/prefer-power"), *build.glob("lib*/**/slurm/prefer_power.so")]:
+        copy = root / path.relative_to(build)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+        copy.chmod(0o755)
+    return next(root.glob("lib*/**/slurm/prefer_power.so"), None)

@@ -1,0 +1,64 @@
+"""Small hwloc topologies of made-up machines with the CPU identity of real ones."""
+
+from xml.etree import ElementTree
+
+from .process import SandboxError
+
+INFO_NAMES = ("CPUVendor", "CPUFamilyNumber", "CPUModelNumber", "CPUModel")
+MODELS = {
+    "nehalem": ("GenuineIntel", 6, 26, "Intel(R) Xeon(R) CPU X5550 @ 2.67GHz"),
+    "sandybridge": ("GenuineIntel", 6, 45, "Intel(R) Xeon(R) CPU E5-2650 0 @ 2.00GHz"),
+    "haswell": ("GenuineIntel", 6, 63, "Intel(R) Xeon(R) CPU E5-2650 v3 @ 2.30GHz"),
+    "broadwell": ("GenuineIntel", 6, 79, "Intel(R) Xeon(R) CPU E5-2680 v4 @ 2.40GHz"),
+    "skylake": ("GenuineIntel", 6, 85, "Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz"),
+    "icelake": ("GenuineIntel", 6, 106, "Intel(R) Xeon(R) Platinum 8358 CPU @ 2.60GHz"),
+    "zen2": ("AuthenticAMD", 23, 49, "AMD EPYC 7402 24-Core Processor"),
+    "zen3": ("AuthenticAMD", 25, 1, "AMD EPYC 7763 64-Core Processor"),
+    "zen4": ("AuthenticAMD", 25, 17, "AMD EPYC 9654 96-Core Processor"),
+}
+
+
+def bitmap(first, count):
+    bits = ((1 << count) - 1) << first
+    shifts = reversed(range(0, first + count, 32))
+    return ",".join(f"0x{(bits >> shift) & 0xFFFFFFFF:08x}" for shift in shifts)
+
+
+def add_object(parent, kind, index, first, count, **attributes):
+    cpus = bitmap(first, count)
+    sets = {"cpuset": cpus, "complete_cpuset": cpus, "nodeset": "0x1", "complete_nodeset": "0x1"}
+    return ElementTree.SubElement(
+        parent, "object", type=kind, os_index=str(index), **sets, **attributes
+    )
+
+
+def topology(model, sockets, cores, threads, megabytes):
+    """The XML of a machine with `cores` per socket and `threads` per core."""
+    if model not in MODELS:
+        raise SandboxError(f"unknown Model={model}: choose from {', '.join(MODELS)}")
+    total = sockets * cores * threads
+    root = ElementTree.Element("topology", version="2.0")
+    machine = add_object(
+        root, "Machine", 0, 0, total, allowed_cpuset=bitmap(0, total), allowed_nodeset="0x1"
+    )
+    add_object(machine, "NUMANode", 0, 0, total, local_memory=str(megabytes << 20))
+    for socket in range(sockets):
+        package = add_object(machine, "Package", socket, socket * cores * threads, cores * threads)
+        for name, value in zip(INFO_NAMES, MODELS[model]):
+            ElementTree.SubElement(package, "info", name=name, value=str(value))
+        for index in range(socket * cores, (socket + 1) * cores):
+            core = add_object(package, "Core", index, index * threads, threads)
+            for thread in range(index * threads, (index + 1) * threads):
+                add_object(core, "PU", thread, thread, 1)
+    ElementTree.indent(root)
+    # hwloc's own parser takes neither single quotes nor a space before "/>".
+    body = ElementTree.tostring(root, encoding="unicode").replace(" />", "/>")
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
+
+
+def shape(path):
+    """Sockets, cores per socket and threads per core of a recorded machine."""
+    kinds = [element.get("type") for element in ElementTree.parse(path).iter("object")]
+    sockets = kinds.count("Package") or 1
+    cores = kinds.count("Core") or kinds.count("PU")
+    return sockets, cores // sockets, kinds.count("PU") // cores
