@@ -4,7 +4,28 @@
 #include <stdbool.h>
 
 #include "cluster/snapshot.h"
+#include "rank/gpus.h"
 #include "settings/settings.h"
+
+/* Where a figure comes from. In one cluster it is never ESTIMATED here and MEASURED there. */
+enum pp_basis {
+    PP_BASIS_ASSUMED, /* the node has published none */
+    PP_BASIS_ESTIMATED,
+    PP_BASIS_MEASURED,
+};
+
+/* The figures of one core, which can be measured. */
+enum pp_core_figure {
+    PP_CORE_GFLOPS,
+    PP_CORE_BANDWIDTH, /* GB/s */
+    PP_CORE_FIGURES,
+};
+
+struct pp_figure {
+    double value;
+    enum pp_basis basis;
+    bool below_peers; /* and then `value` is lowered to match */
+};
 
 /* Shared by like nodes: those that score the same in every profile when idle. */
 struct pp_power {
@@ -12,11 +33,26 @@ struct pp_power {
     size_t node_count;
     double weight;
     double link_gbps;
-    bool below_peers;
+    bool below_peers; /* in a core figure or in its link */
+    bool slow_link;
     bool unknown_gpu;
+
+    char cpu[32]; /* microarchitecture, or "" */
+    uint32_t cores;
+    struct pp_figure core[PP_CORE_FIGURES];
+    struct pp_gpus gpus;
+    uint64_t gpu_count; /* as Slurm counts them, without shards */
+    double factor;      /* the site's, or 1 */
+
+    const struct pp_settings *settings;
+    double *host_scores;              /* by named profile; NULL when there are none */
+    double best[PP_PROFILE_NAMED][2]; /* in the cluster, by profile and whole_node: for blends */
 };
 
 /* Sets snapshot->powers and each node's `power`. The settings must outlive them. */
 int pp_power_assign(struct pp_snapshot *snapshot, const struct pp_settings *settings,
                     struct pp_error *error);
 void pp_power_clear(struct pp_snapshot *snapshot);
+
+/* What it is below its peers in, such as "memory,link". Empty if nothing. */
+const char *pp_power_shortfall(const struct pp_power *power);

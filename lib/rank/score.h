@@ -9,6 +9,7 @@ struct pp_share {
     bool whole_node;
     bool names_size;      /* it asks for CPUs, tasks or whole nodes */
     bool wants_gpus;      /* or shards of them */
+    bool wants_shards;    /* and then `gpu_type` is theirs */
     const char *gpu_type; /* NULL or empty: any */
 };
 
@@ -23,6 +24,10 @@ struct pp_profile pp_profile_resolve(struct pp_profile profile, const struct pp_
 
 /* Runs once per node and submission, so it neither allocates nor searches a catalog. */
 struct pp_score pp_score_node(const struct pp_profile *profile, const struct pp_node *node,
+                              const struct pp_share *share);
+
+/* The same for any of these like nodes when it is wholly idle, as a ladder's rungs are ranked. */
+struct pp_score pp_score_idle(const struct pp_profile *profile, const struct pp_power *power,
                               const struct pp_share *share);
 
 /* Negative when `a` is the stronger, so that sorting puts the strongest first. */

@@ -5,6 +5,10 @@
 
 #define PP_RECORD_VERSION 1
 
+/* A longer or deeper Extra is not read, and counts as the site's. */
+#define PP_EXTRA_MAX_BYTES 65536
+#define PP_EXTRA_MAX_DEPTH 32
+
 /* Only pp_v and pp_weight are required. Zero and "" mean that a figure is not known. */
 struct pp_record {
     double weight;
@@ -30,6 +34,8 @@ enum pp_record_state {
 /* `extra` may be NULL. Unless the result is PP_RECORD_VALID, the record is all zeros. */
 enum pp_record_state pp_record_parse(const char *extra, struct pp_record *record);
 
-/* `extra` with our keys replaced and the site's kept. The caller frees it. Fails on foreign text.
+/*
+ * `extra` with our keys replaced, and the site's members kept byte for byte. The caller frees it.
+ * Fails on foreign text, and on a record that would not be read back as valid.
  */
 char *pp_record_merge(const char *extra, const struct pp_record *record, struct pp_error *error);

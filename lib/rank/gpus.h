@@ -1,0 +1,40 @@
+/* What a node's GPU GRES are, going by their types, the node's record and the site's settings. */
+#pragma once
+
+#include "catalog/gpu.h"
+#include "cluster/gres.h"
+#include "settings/settings.h"
+
+/* One device as Slurm counts it. */
+struct pp_device {
+    const struct pp_gpu_model *model; /* NULL when the catalog does not know it */
+    double fraction;                  /* of a card: below 1 for a MIG slice or a shard */
+    double ai, fp32, fp64;            /* of that fraction: in V100s, TFLOP/s and TFLOP/s */
+    double weight_units;              /* like `ai`, but an unknown card is 1 */
+    bool known;                       /* to the catalog or the settings */
+    bool from_settings;
+};
+
+/* The devices of one GRES name and type on a node. */
+struct pp_gpu_group {
+    struct pp_gres gres; /* named "gpu" or "shard" */
+    bool shards;
+    struct pp_device device;
+};
+
+struct pp_gpus {
+    struct pp_gpu_group *groups; /* sorted by name and type */
+    size_t count;
+};
+
+/* By GRES type or catalog name alone. NULL is an unknown GPU. */
+struct pp_device pp_device_named(const struct pp_settings *settings, const char *name);
+
+/* `seen` is the record's comma list of models. `forced` is a [nodes] section's model, or NULL. */
+int pp_gpus_identify(struct pp_gpus *gpus, const struct pp_gres_list *gres, const char *seen,
+                     const char *forced, const struct pp_settings *settings);
+int pp_gpus_copy(struct pp_gpus *copy, const struct pp_gpus *gpus);
+void pp_gpus_clear(struct pp_gpus *gpus);
+
+/* A total order, in which sets that rank alike for every job are equal. */
+int pp_gpus_compare(const struct pp_gpus *a, const struct pp_gpus *b);

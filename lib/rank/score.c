@@ -1,0 +1,199 @@
+#include "rank/score.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "rank/power.h"
+
+/* What is being scored. Without a node, it is an idle one. */
+struct subject {
+    const struct pp_power *power;
+    const struct pp_node *node;
+    const struct pp_share *share;
+};
+
+struct pp_profile pp_profile_resolve(struct pp_profile profile, const struct pp_share *share)
+{
+    if (profile.kind != PP_PROFILE_AUTO)
+        return profile;
+    if (share->wants_gpus)
+        return (struct pp_profile){.name = "gpu-ai", .kind = PP_PROFILE_GPU_AI};
+    if (share->names_size)
+        return (struct pp_profile){.name = "cpu", .kind = PP_PROFILE_CPU};
+    return (struct pp_profile){.name = "weight", .kind = PP_PROFILE_WEIGHT};
+}
+
+static double site_gpu_score(const struct pp_named_profile *named, const struct pp_gpu_group *group)
+{
+    const struct pp_gpu_model *model = group->device.model;
+    double score = pp_settings_gpu_score(named, group->gres.type);
+    /* A score for a slice's own type is that of the slice. Shards bear the type of their card. */
+    if (score > 0 && !group->shards)
+        return score;
+    if (score == 0 && model)
+        score = pp_settings_gpu_score(named, model->name);
+    if (score == 0 && model)
+        score = pp_settings_gpu_score(named, model->family);
+    return score * group->device.fraction;
+}
+
+static double device_rate(const struct pp_profile *profile, const struct pp_power *power,
+                          const struct pp_gpu_group *group)
+{
+    switch (profile->kind) {
+    case PP_PROFILE_GPU_FP32:
+        return group->device.fp32;
+    case PP_PROFILE_GPU_FP64:
+        return group->device.fp64;
+    case PP_PROFILE_NAMED:
+        return site_gpu_score(&power->settings->profiles[profile->named_index], group);
+    default:
+        return group->device.ai;
+    }
+}
+
+static bool any_free(const struct pp_gpu_group *group, const struct pp_node *node)
+{
+    uint64_t used = 0;
+    for (size_t i = 0; node && i < node->used_gres->count; i++) {
+        const struct pp_gres *gres = &node->used_gres->items[i];
+        if (strcmp(gres->name, group->gres.name) == 0 && strcmp(gres->type, group->gres.type) == 0)
+            used += gres->count;
+    }
+    return used < group->gres.count;
+}
+
+/*
+ * Slurm chooses among the devices that suit a job, so the job can count only on the weakest. When
+ * none is free it may get any of them later.
+ */
+static double gpu_value(const struct pp_profile *profile, const struct subject *subject)
+{
+    const struct pp_share *share = subject->share;
+    const struct pp_gpus *gpus = &subject->power->gpus;
+    double total = 0, weakest = INFINITY, weakest_free = INFINITY;
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct pp_gpu_group *group = &gpus->groups[i];
+        if (group->shards != share->wants_shards ||
+            (!pp_text_empty(share->gpu_type) && strcmp(share->gpu_type, group->gres.type) != 0))
+            continue;
+        double rate = device_rate(profile, subject->power, group);
+        total += rate * (double)group->gres.count;
+        weakest = MIN(weakest, rate);
+        if (gpus->count > 1 && any_free(group, subject->node))
+            weakest_free = MIN(weakest_free, rate);
+    }
+    if (isinf(weakest) || (share->whole_node && !share->wants_gpus))
+        return total;
+    return isinf(weakest_free) ? weakest : weakest_free;
+}
+
+static double builtin_value(const struct pp_profile *profile, const struct subject *subject)
+{
+    const struct pp_power *power = subject->power;
+    switch (profile->kind) {
+    case PP_PROFILE_CPU:
+        return power->core[PP_CORE_GFLOPS].value * (subject->share->whole_node ? power->cores : 1);
+    case PP_PROFILE_CORES:
+        return subject->node ? pp_node_free_cores(subject->node) : power->cores;
+    case PP_PROFILE_MEMORY:
+        return power->core[PP_CORE_BANDWIDTH].value;
+    case PP_PROFILE_GPU_AI:
+    case PP_PROFILE_GPU_FP32:
+    case PP_PROFILE_GPU_FP64:
+        return gpu_value(profile, subject);
+    default:
+        return power->weight;
+    }
+}
+
+/* The mean of the parts, each as a percentage of the cluster's best. */
+static double blend_value(const double *blend, const struct subject *subject)
+{
+    const struct pp_share *share = subject->share;
+    double sum = 0, parts = 0;
+    for (int kind = PP_PROFILE_WEIGHT; kind < PP_PROFILE_NAMED; kind++) {
+        const struct pp_profile part = {.kind = (enum pp_profile_kind)kind};
+        bool whole = share->whole_node && !(kind >= PP_PROFILE_GPU_AI && share->wants_gpus);
+        double best = subject->power->best[kind][whole];
+        if (blend[kind] > 0 && best > 0)
+            sum += blend[kind] * builtin_value(&part, subject) / best;
+        parts += blend[kind];
+    }
+    return parts > 0 ? 100 * sum / parts : 0;
+}
+
+static bool blend_is_for_cpus(const double *blend)
+{
+    return blend[PP_PROFILE_CPU] > 0 && blend[PP_PROFILE_GPU_AI] == 0 &&
+           blend[PP_PROFILE_GPU_FP32] == 0 && blend[PP_PROFILE_GPU_FP64] == 0;
+}
+
+/* Keeps nine digits, so that 3 x 0.1 and 0.3 are a tie and go on to the tie rules. */
+static double without_rounding_error(double value)
+{
+    if (value < 1e-9 || value >= 1e9)
+        return value;
+    double scale = 1;
+    while (value * scale < 1e8)
+        scale *= 10;
+    return (double)(int64_t)(value * scale + 0.49) / scale;
+}
+
+static struct pp_score score(const struct pp_profile *asked, const struct subject *subject)
+{
+    const struct pp_power *power = subject->power;
+    const struct pp_profile profile = pp_profile_resolve(*asked, subject->share);
+    bool for_cpus = profile.kind == PP_PROFILE_CPU;
+    double value;
+    if (profile.kind != PP_PROFILE_NAMED) {
+        value = builtin_value(&profile, subject);
+    } else if (power->settings->profiles[profile.named_index].score_count > 0) {
+        value = power->host_scores[profile.named_index];
+        if (value == 0)
+            value = gpu_value(&profile, subject);
+    } else {
+        const double *blend = power->settings->profiles[profile.named_index].blend;
+        value = blend_value(blend, subject);
+        for_cpus = blend_is_for_cpus(blend);
+    }
+    return (struct pp_score){
+        .value = without_rounding_error(value * power->factor),
+        .last_resort = for_cpus && power->gpu_count > 0 && !subject->share->wants_gpus,
+        .below_peers = power->below_peers,
+    };
+}
+
+struct pp_score pp_score_node(const struct pp_profile *profile, const struct pp_node *node,
+                              const struct pp_share *share)
+{
+    return score(profile, &(struct subject){node->power, node, share});
+}
+
+struct pp_score pp_score_idle(const struct pp_profile *profile, const struct pp_power *power,
+                              const struct pp_share *share)
+{
+    return score(profile, &(struct subject){power, NULL, share});
+}
+
+int pp_score_compare(const struct pp_score *a, const struct pp_score *b)
+{
+    if (a->last_resort != b->last_resort)
+        return a->last_resort - b->last_resort;
+    if (a->value != b->value)
+        return PP_COMPARE(b->value, a->value);
+    return a->below_peers - b->below_peers;
+}
+
+int pp_ranked_compare(const void *a, const void *b)
+{
+    const struct pp_ranked *left = a, *right = b;
+    int order = pp_score_compare(&left->score, &right->score);
+    if (order == 0)
+        order = pp_node_idle(right->node) - pp_node_idle(left->node);
+    if (order == 0)
+        order = PP_COMPARE(right->node->power->weight, left->node->power->weight);
+    return order ? order : strverscmp(left->node->name, right->node->name);
+}

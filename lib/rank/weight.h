@@ -1,0 +1,11 @@
+/* The published weight: cores + 10 x GPUs, or the site's own coefficients. */
+#pragma once
+
+#include "rank/gpus.h"
+
+/* `gpu_units` is the sum over the GPUs of pp_device_named(...).weight_units. */
+double pp_weight(const struct pp_settings *settings, unsigned cores, double gpu_units);
+
+/* The same for a node's GPU GRES. Shards add nothing to the cards that they are part of. */
+double pp_weight_with_gpus(const struct pp_settings *settings, unsigned cores,
+                           const struct pp_gpus *gpus);
