@@ -115,7 +115,7 @@ static void set_figure(struct pp_draft *draft, enum pp_core_figure figure, doubl
     draft->estimated[figure] = site > 0 ? site : estimated;
     draft->measured[figure] = site > 0 ? 0 : measured;
     bool known = draft->estimated[figure] > 0;
-    draft->power.core[figure] = (struct pp_figure){
+    draft->power.core[figure] = (struct pp_core_rating){
         .value = known ? draft->estimated[figure] : assumed[figure],
         .basis = known ? PP_BASIS_ESTIMATED : PP_BASIS_ASSUMED,
     };

@@ -87,11 +87,11 @@ static bool all_measured(const struct pp_drafts *drafts, enum pp_core_figure fig
     return true;
 }
 
-static void judge_figure(struct pp_draft *draft, struct pp_figure *figure, double usual,
+static void judge_figure(struct pp_draft *draft, struct pp_core_rating *figure, double usual,
                          bool measured_scale)
 {
     if (measured_scale && (figure->basis != PP_BASIS_ASSUMED || draft->sample > 0))
-        *figure = (struct pp_figure){.value = usual, .basis = PP_BASIS_MEASURED};
+        *figure = (struct pp_core_rating){.value = usual, .basis = PP_BASIS_MEASURED};
     if (draft->sample > 0 && draft->sample < HEALTHY * usual) {
         /* In tenths, so that nodes with the same fault stay alike. */
         figure->value *= MAX(1, round(10 * draft->sample / usual)) / 10;

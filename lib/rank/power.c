@@ -13,8 +13,8 @@ enum {
 
 static void list_figures(const struct pp_power *power, double *figures)
 {
-    const struct pp_figure *cpu = &power->core[PP_CORE_GFLOPS];
-    const struct pp_figure *memory = &power->core[PP_CORE_BANDWIDTH];
+    const struct pp_core_rating *cpu = &power->core[PP_CORE_GFLOPS];
+    const struct pp_core_rating *memory = &power->core[PP_CORE_BANDWIDTH];
     const double list[RANKED_FIGURES] = {
         power->weight * power->factor,
         !power->below_peers,

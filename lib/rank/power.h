@@ -21,7 +21,7 @@ enum pp_core_figure {
     PP_CORE_FIGURES,
 };
 
-struct pp_figure {
+struct pp_core_rating {
     double value;
     enum pp_basis basis;
     bool below_peers; /* and then `value` is lowered to match */
@@ -39,7 +39,7 @@ struct pp_power {
 
     char cpu[32]; /* microarchitecture, or "" */
     uint32_t cores;
-    struct pp_figure core[PP_CORE_FIGURES];
+    struct pp_core_rating core[PP_CORE_FIGURES];
     struct pp_gpus gpus;
     uint64_t gpu_count; /* as Slurm counts them, without shards */
     double factor;      /* the site's, or 1 */
