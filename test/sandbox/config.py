@@ -95,8 +95,10 @@ def write(root, spec, host, ports, settings, version):
     settings["GresTypes"] = ",".join(sorted(kinds))
     if not all(line.slurmd for line in node_lines):
         settings["SlurmdTimeout"] = 0
-    conf = merge(settings, [line for line in lines if key_of(line) not in (*REPEATABLE, "nodename")])
-    conf += [line for node_line in node_lines for line in node_line.conf_lines(host, ports)]
+    conf = merge(
+        settings, [line for line in lines if key_of(line) not in (*REPEATABLE, "nodename")]
+    )
+    conf += [line for node_line in node_lines for line in node_line.conf_lines(ports)]
     write_lines(root / "etc/slurm.conf", conf + listed)
     write_nodes(root, node_lines)
     if version >= (23, 2):

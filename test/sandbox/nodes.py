@@ -59,7 +59,7 @@ class NodeLine:
         cores = max(1, int(self.fields.get("cpus", 1)) // (sockets * threads))
         return sockets, int(self.fields.get("corespersocket", cores)), threads
 
-    def conf_lines(self, host, ports):
+    def conf_lines(self, ports):
         implied = {
             "Sockets": self.sockets,
             "CoresPerSocket": self.cores,
@@ -73,10 +73,7 @@ class NodeLine:
         rest = " ".join(self.words + extra)
         if not self.slurmd:
             return [f"NodeName={self.hostlist} {rest} Port={ports.reserve()}"]
-        return [
-            f"NodeName={name} {rest} NodeHostname={host} Port={ports.reserve()}"
-            for name in self.names
-        ]
+        return [f"NodeName={name} {rest} Port={ports.reserve()}" for name in self.names]
 
     def gres(self):
         """Each resource as (name, type or None, count)."""
