@@ -9,6 +9,17 @@
 #include "rank/profile.h"
 #include "slurm/hostlist.h"
 
+/* Every srun reads the file, so its size is bounded. prefer-power.conf(5) states these. */
+enum {
+    PP_SETTINGS_MAX_BYTES = 256 * 1024,
+    PP_SETTINGS_MAX_LINE = 190, /* inih's buffer has 200 bytes */
+    PP_SETTINGS_MAX_HOSTS = 200000,
+    PP_SETTINGS_MAX_GPUS = 256,
+    /* So few that one message can list them all. */
+    PP_SETTINGS_MAX_PROFILES = 16,
+    PP_SETTINGS_MAX_PROFILE_NAME = 20,
+};
+
 enum pp_method {
     PP_METHOD_AUTO,
     PP_METHOD_NODELIST,
@@ -39,7 +50,7 @@ struct pp_node_overrides {
     char *gpu;     /* the model of its GPUs: a [gpu TYPE], or a name that pp_gpu_by_name knows */
 };
 
-/* [nodes HOSTS] */
+/* [nodes HOSTS]. Hosts, types and models are kept in lower case: use the look-ups below. */
 struct pp_node_settings {
     struct pp_hosts hosts;
     struct pp_node_overrides overrides;
@@ -95,7 +106,17 @@ int pp_settings_load(struct pp_settings *settings, int argc, char *const *argv,
 int pp_settings_load_site(struct pp_settings *settings, const char *slurm_conf,
                           const char *plugstack_conf, struct pp_error *error);
 
+/* The same for the text of an INI file and no arguments. */
+int pp_settings_load_text(struct pp_settings *settings, const char *text, size_t length,
+                          struct pp_error *error);
+
+/* Only the value of `always`, for a job without the flag: it skips the file's sections. */
+bool pp_settings_always(int argc, char *const *argv, const char *slurm_conf);
+
 void pp_settings_clear(struct pp_settings *settings);
+
+/* `kind` is not PP_PROFILE_NAMED. */
+struct pp_profile pp_settings_builtin(enum pp_profile_kind kind);
 
 /* Finds a built-in or named profile. A failure lists the valid names. */
 int pp_settings_profile(const struct pp_settings *settings, const char *name,

@@ -9,6 +9,9 @@ struct pp_words {
     bool off;
 };
 
-/* NULL and "" are the bare flag. A failure lists the valid words. */
+/*
+ * NULL and "" are the bare flag. Letter case, spaces and repeats do not matter. Two profiles, or a
+ * profile and `off`, are a mistake. The message for an unknown word lists the valid ones.
+ */
 int pp_words_parse(const char *text, const struct pp_settings *settings, struct pp_words *words,
                    struct pp_error *error);
