@@ -68,7 +68,6 @@ struct pp_partition {
     bool exclusive_user; /* ExclusiveUser=YES */
     bool shares_always;  /* OverSubscribe=FORCE, for more than one job */
     bool shares_on_request;
-    bool preempts;
     uint32_t priority_tier;
     uint32_t min_nodes;
     uint32_t max_nodes;         /* 0: no limit */
@@ -95,7 +94,8 @@ struct pp_site {
     bool tracks_memory;
     bool preemption;
     bool power_saving;
-    bool topology; /* any topology plugin that shapes placement */
+    bool topology;    /* any topology plugin that shapes placement */
+    bool switch_tree; /* topology/tree alone, whose switches can be loaded */
     bool enforces_limits;
     bool node_features_plugin;
     bool private_nodes;
@@ -108,7 +108,8 @@ struct pp_site {
 };
 
 struct pp_snapshot {
-    time_t now; /* by the controller's clock */
+    time_t now;             /* by the controller's clock */
+    time_t partitions_read; /* likewise */
     struct pp_site site;
     struct pp_node *nodes;
     size_t node_count;

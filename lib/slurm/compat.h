@@ -1,13 +1,90 @@
 /* Every difference between the Slurm series that this code builds for. */
 #pragma once
 
+#include <stdbool.h>
+#include <stdio.h>
+
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
 #define PP_SLURM_SINCE(major, minor) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
+
+/* libslurm exports these, but no installed header declares them. */
+extern slurm_conf_t slurm_conf;
+void slurm_xfree(void **pointer);
+void slurm_free_job_desc_msg(job_desc_msg_t *message);
+void slurm_free_will_run_response_msg(void *message);
+#define PP_ENFORCE_LIMITS 0x2
 
 #if PP_SLURM_SINCE(23, 11)
 typedef hostlist_t *pp_hostlist;
 #else
 typedef hostlist_t pp_hostlist;
 #endif
+
+/* In 22.05, an array with --prefer gets no backfill reservation. */
+#define PP_LADDER_SUITS_ARRAYS PP_SLURM_SINCE(23, 2)
+
+/* topology.yaml can give each partition its own topology, whatever TopologyPlugin says. */
+#define PP_HAS_TOPOLOGY_YAML PP_SLURM_SINCE(25, 5)
+
+#if PP_SLURM_SINCE(25, 11)
+#define CR_CORE SELECT_CORE
+#define CR_SOCKET SELECT_SOCKET
+#define CR_MEMORY SELECT_MEMORY
+#define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
+#endif
+
+static inline int pp_slurm_load_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
+{
+#if PP_SLURM_SINCE(26, 5)
+    slurm_step_id_t step = SLURM_STEP_ID_INITIALIZER;
+    step.job_id = id;
+    return slurm_load_job(jobs, step, flags);
+#else
+    return slurm_load_job(jobs, id, flags);
+#endif
+}
+
+static inline uint32_t pp_slurm_job_id(const slurm_job_info_t *job)
+{
+#if PP_SLURM_SINCE(25, 11)
+    return job->step_id.job_id;
+#else
+    return job->job_id;
+#endif
+}
+
+static inline void pp_slurm_node_use(const node_info_t *node, uint16_t *cpus, uint64_t *memory_mb)
+{
+#if PP_SLURM_SINCE(25, 5)
+    *cpus = node->alloc_cpus;
+    *memory_mb = node->alloc_memory;
+#else
+    slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_SUBCNT, NODE_STATE_ALLOCATED,
+                              cpus);
+    slurm_get_select_nodeinfo(node->select_nodeinfo, SELECT_NODEDATA_MEM_ALLOC,
+                              NODE_STATE_ALLOCATED, memory_mb);
+#endif
+}
+
+/* A line per switch. From 23.11 the message is opaque, and printing is the only way to read it. */
+static inline int pp_slurm_print_topology(FILE *out)
+{
+    topo_info_response_msg_t *topology = NULL;
+#if PP_SLURM_SINCE(25, 5)
+    if (slurm_load_topo(&topology, NULL) != SLURM_SUCCESS)
+        return -1;
+    slurm_print_topo_info_msg(out, topology, NULL, NULL, 1);
+#elif PP_SLURM_SINCE(23, 11)
+    if (slurm_load_topo(&topology) != SLURM_SUCCESS)
+        return -1;
+    slurm_print_topo_info_msg(out, topology, NULL, 1);
+#else
+    if (slurm_load_topo(&topology) != SLURM_SUCCESS)
+        return -1;
+    slurm_print_topo_info_msg(out, topology, 1);
+#endif
+    slurm_free_topo_info_msg(topology);
+    return 0;
+}

@@ -14,6 +14,9 @@ struct pp_snapshot *pp_snapshot_load_node(const char *name, const struct pp_sett
 /* A loaded node's Extra field, or NULL. */
 const char *pp_snapshot_extra(const struct pp_snapshot *snapshot, const struct pp_node *node);
 
+/* Whether the partitions, and with them slurm.conf, are as they were at that time. A tiny RPC. */
+int pp_slurm_unchanged_since(time_t partitions_read, bool *unchanged, struct pp_error *error);
+
 /* One more RPC each. */
 int pp_snapshot_load_reservations(struct pp_snapshot *snapshot, struct pp_error *error);
 int pp_snapshot_load_switches(struct pp_snapshot *snapshot, struct pp_error *error);

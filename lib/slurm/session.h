@@ -11,6 +11,9 @@ const char *pp_slurm_conf_path(void);
 const char *pp_slurm_plugstack_path(void);
 struct pp_site pp_slurm_site(void);
 
+/* Whether this is root or SlurmUser, from whom PrivateData hides nothing. */
+bool pp_slurm_privileged(void);
+
 /* Tells clusters apart, also two of the same name. */
 uint64_t pp_slurm_cluster_id(void);
 

@@ -1,0 +1,20 @@
+/* A snapshot with the messages that it borrows its strings from. For the load*.c files only. */
+#pragma once
+
+#include "slurm/compat.h"
+#include "slurm/load.h"
+
+struct pp_shared;
+
+struct pp_loaded {
+    struct pp_snapshot snapshot; /* first, so that one converts to the other */
+    node_info_msg_t *nodes;
+    partition_info_msg_t *partitions;
+    reserve_info_msg_t *reservations;
+    uint32_t *table_index;     /* of each node in Slurm's table, which has holes */
+    struct pp_shared **shared; /* a hash table of kinds and of GRES in use */
+    size_t shared_size;
+};
+
+int pp_loaded_read_nodes(struct pp_loaded *loaded, struct pp_error *error);
+void pp_loaded_free_nodes(struct pp_loaded *loaded);

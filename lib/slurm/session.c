@@ -1,0 +1,122 @@
+#include "slurm/session.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "slurm/compat.h"
+
+static void initialise(void)
+{
+    slurm_init(NULL);
+}
+
+int pp_slurm_open(struct pp_error *error)
+{
+    /* libslurm would wait a minute for a missing file, and then end the process. */
+    const char *path = getenv("SLURM_CONF");
+    if (path && access(path, R_OK) != 0)
+        return pp_fail(error, "cannot read %s, which SLURM_CONF names: %s", path, strerror(errno));
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, initialise);
+    return 0;
+}
+
+const char *pp_slurm_conf_path(void)
+{
+    return slurm_conf.slurm_conf;
+}
+
+static void beside_slurm_conf(const char *name, char path[PATH_MAX])
+{
+    const char *conf = slurm_conf.slurm_conf ? slurm_conf.slurm_conf : "";
+    const char *slash = strrchr(conf, '/');
+    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash - conf) + 1 : 0, conf, name);
+}
+
+const char *pp_slurm_plugstack_path(void)
+{
+    static char path[PATH_MAX];
+    if (slurm_conf.plugstack && slurm_conf.plugstack[0] == '/')
+        return slurm_conf.plugstack;
+    beside_slurm_conf(slurm_conf.plugstack ? slurm_conf.plugstack : "plugstack.conf", path);
+    return path;
+}
+
+static bool mentions(const char *setting, const char *word)
+{
+    return setting && strcasestr(setting, word);
+}
+
+static bool has_topology_yaml(void)
+{
+    char path[PATH_MAX];
+    beside_slurm_conf("topology.yaml", path);
+    return PP_HAS_TOPOLOGY_YAML && access(path, F_OK) == 0;
+}
+
+/* Whether a job_submit plugin may change a job, or judge it by its script. */
+static bool has_submit_rules(const char *list)
+{
+    while (!pp_text_empty(list)) {
+        size_t length = strcspn(list, ",");
+        const char *slash = memchr(list, '/', length);
+        const char *name = slash ? slash + 1 : list;
+        if (!pp_list_has_span("logging,require_timelimit,throttle", name,
+                              length - (size_t)(name - list)))
+            return true;
+        list += length + (list[length] == ',');
+    }
+    return false;
+}
+
+struct pp_site pp_slurm_site(void)
+{
+    const slurm_conf_t *conf = &slurm_conf;
+    const char *topology = conf->topology_plugin;
+    bool flat = !topology || mentions(topology, "none") || mentions(topology, "default") ||
+                mentions(topology, "flat");
+    bool yaml = has_topology_yaml();
+    return (struct pp_site){
+        .whole_nodes = mentions(conf->select_type, "linear"),
+        .whole_cores = conf->select_type_param & (CR_CORE | CR_SOCKET),
+        .whole_sockets = conf->select_type_param & CR_SOCKET,
+        .one_task_per_core = conf->select_type_param & CR_ONE_TASK_PER_CORE,
+        .tracks_memory = conf->select_type_param & CR_MEMORY,
+        .preemption = conf->preempt_type && !mentions(conf->preempt_type, "none"),
+        .power_saving = !pp_text_empty(conf->suspend_program),
+        .topology = !flat || yaml,
+        .switch_tree = mentions(topology, "tree") && !yaml,
+        .enforces_limits = conf->accounting_storage_enforce & PP_ENFORCE_LIMITS,
+        .node_features_plugin = !pp_text_empty(conf->node_features_plugins),
+        .private_nodes = conf->private_data & (PRIVATE_DATA_NODES | PRIVATE_DATA_PARTITIONS),
+        .submit_rules = has_submit_rules(conf->job_submit_plugins),
+        .submit_throttle = mentions(conf->job_submit_plugins, "throttle"),
+        .kills_strays = !mentions(conf->proctrack_type, "pgid"),
+        .ladder_suits_arrays = PP_LADDER_SUITS_ARRAYS,
+        .backfill = mentions(conf->schedtype, "backfill"),
+        .scheduler_parameters = conf->sched_params,
+    };
+}
+
+bool pp_slurm_privileged(void)
+{
+    return getuid() == 0 || getuid() == slurm_conf.slurm_user_id;
+}
+
+uint64_t pp_slurm_cluster_id(void)
+{
+    uint64_t id = pp_hash_text(PP_HASH_START, slurm_conf.cluster_name);
+    id = pp_hash_text(id, slurm_conf.control_cnt ? slurm_conf.control_addr[0] : NULL);
+    return pp_hash_bytes(id, &slurm_conf.slurmctld_port, sizeof slurm_conf.slurmctld_port);
+}
+
+void pp_slurm_error(struct pp_error *error, const char *action)
+{
+    pp_error_set(error, "cannot %s: %s", action, slurm_strerror(errno));
+}

@@ -1,0 +1,4 @@
+/* The SPANK hooks. They only dispatch. */
+#include <slurm/spank.h>
+
+SPANK_PLUGIN(prefer_power, 1)
