@@ -48,6 +48,8 @@ def start(cluster):
         "--innodb-flush-log-at-trx-commit=0",
     ]
     cluster.run("mariadb-install-db", *options, "--skip-test-db")
+    # Debian 13's client library is left unusable when slurmdbd has to create the database itself.
+    (folder / "data/slurm_acct_db").mkdir()
     server = [f"--user={user_name()}", f"--socket={socket}", "--skip-networking"]
     cluster.spawn("mariadbd", ["mariadbd", *options, *server, "--skip-grant-tables"])
     cluster.await_daemon("mariadbd", socket.exists)
