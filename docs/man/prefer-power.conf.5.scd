@@ -75,7 +75,8 @@ restart slurmd.
 
 ## [gpu TYPE]
 
-Says what a GRES type is.
+Says what a GRES type is. _TYPE_ may also be a model or family in the catalog, to
+change its figures under every type that has no section of its own.
 
 *model* = _NAME_
 	A model that the catalog knows, such as A100-SXM4-80GB.
@@ -123,8 +124,8 @@ scores.
 
 # SYNTAX
 
-The file is ASCII or UTF-8, with or without a byte order mark, and with any kind
-of line end. Indentation, spaces around words and quotes around a value are
+The file is UTF-8, with or without a byte order mark, and with any kind of line
+end. Only comments may go beyond ASCII. Indentation, spaces around words and quotes around a value are
 ignored. Letter case matters only in names of partitions and features. A *#* or
 *;* at the start of a line or after a space begins a comment. When a key is
 repeated, the last value counts.

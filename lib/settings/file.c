@@ -11,6 +11,7 @@
 #include "settings/values.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define NO_BREAK_SPACE "\xC2\xA0" /* comes with text copied from a web page */
 
 enum {
     FORMAT_VERSION = 1
@@ -35,12 +36,17 @@ struct reader {
     struct pp_error *error;
 };
 
+static bool looking_at(const struct lines *lines, const char *bytes)
+{
+    size_t length = strlen(bytes);
+    return (size_t)(lines->end - lines->next) >= length && memcmp(lines->next, bytes, length) == 0;
+}
+
 static struct lines lines_of(const struct pp_settings_file *file)
 {
     struct lines lines = {.next = file->text, .end = file->text + file->length};
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    if (file->length >= mark && memcmp(file->text, BYTE_ORDER_MARK, mark) == 0)
-        lines.next += mark;
+    if (looking_at(&lines, BYTE_ORDER_MARK))
+        lines.next += strlen(BYTE_ORDER_MARK);
     return lines;
 }
 
@@ -56,6 +62,10 @@ static bool next_line(struct lines *lines)
     lines->too_long = false;
     for (; lines->next < lines->end && !strchr("\r\n", *lines->next); lines->next++) {
         char letter = *lines->next;
+        if (looking_at(lines, NO_BREAK_SPACE)) {
+            letter = ' ';
+            lines->next++;
+        }
         in_comment |= after_space && (letter == '#' || letter == ';');
         after_space = isspace((unsigned char)letter);
         if (in_comment || (after_space && length == 0))
@@ -67,19 +77,34 @@ static bool next_line(struct lines *lines)
     }
     lines->text[length] = '\0';
     pp_value_trim(lines->text);
-    lines->next += lines->next < lines->end && *lines->next == '\r';
-    lines->next += lines->next < lines->end && *lines->next == '\n';
+    lines->next += looking_at(lines, "\r");
+    lines->next += looking_at(lines, "\n");
     lines->number++;
     return true;
 }
 
-/* inih would end [nodes n[1-4]] at the first bracket, and say nothing of an empty section. */
-static char *heading_of(struct lines *lines)
+static int check_line(const struct lines *lines, struct pp_error *error)
 {
-    size_t length = strlen(lines->text);
-    if (lines->too_long || lines->text[0] != '[' || lines->text[length - 1] != ']')
+    if (lines->too_long)
+        return pp_fail(error, "the line has more than %d bytes", PP_SETTINGS_MAX_LINE);
+    /* Such as a curly quote or a zero-width space, with which a name would never match. */
+    for (const char *letter = lines->text; *letter; letter++)
+        if (!isascii(*letter))
+            return pp_fail(error, "a character outside ASCII, at '%s'", letter);
+    return 0;
+}
+
+/* inih would end [nodes n[1-4]] at the first bracket, and say nothing of an empty section. */
+static char *heading_of(struct lines *lines, struct pp_error *error)
+{
+    char *last = lines->text + strlen(lines->text) - 1;
+    if (check_line(lines, error) < 0)
         return NULL;
-    lines->text[length - 1] = '\0';
+    if (*last != ']') {
+        pp_error_set(error, "a section's heading must end with ']'");
+        return NULL;
+    }
+    *last = '\0';
     return lines->text + 1;
 }
 
@@ -96,25 +121,22 @@ static void close_section(struct reader *reader)
         note_mistake(reader, reader->heading_line, error.text);
 }
 
-/* Returns whether the line should be a setting, which is for inih to read. */
-static bool sort_line(struct reader *reader, struct pp_error *error)
+/* Leaves a line that should be a setting for inih, and deals with any other. */
+static int take_line(struct reader *reader, struct pp_error *error)
 {
     struct lines *lines = &reader->lines;
-    bool opens = lines->text[0] == '[';
-    if (opens) {
-        close_section(reader);
-        reader->heading_line = lines->number;
-        reader->stopped = reader->file->top_only;
+    if (lines->text[0] != '[') {
+        int result = check_line(lines, error);
+        reader->awaiting_key = result == 0 && lines->text[0];
+        return result;
     }
-    char *heading = heading_of(lines);
-    if (lines->too_long)
-        pp_error_set(error, "the line has more than %d bytes", PP_SETTINGS_MAX_LINE);
-    else if (opens && !heading)
-        pp_error_set(error, "a section's heading must end with ']'");
-    else if (!opens || reader->stopped || pp_section_open(&reader->section, heading, error) == 0)
-        return !opens && lines->text[0];
-    note_mistake(reader, lines->number, error->text);
-    return false;
+    close_section(reader);
+    reader->heading_line = lines->number;
+    reader->stopped = reader->file->top_only;
+    if (reader->stopped)
+        return 0;
+    char *heading = heading_of(lines, error);
+    return heading ? pp_section_open(&reader->section, heading, error) : -1;
 }
 
 static char *feed_inih(char *buffer, int size, void *context)
@@ -125,7 +147,8 @@ static char *feed_inih(char *buffer, int size, void *context)
     reader->awaiting_key = false;
     struct pp_error error;
     while (!reader->awaiting_key && !reader->stopped && next_line(&reader->lines))
-        reader->awaiting_key = sort_line(reader, &error);
+        if (take_line(reader, &error) < 0)
+            note_mistake(reader, reader->lines.number, error.text);
     if (!reader->awaiting_key)
         return NULL;
     snprintf(buffer, (size_t)size, "%s\n", reader->lines.text);
@@ -176,7 +199,7 @@ static int take_from_inih(void *context, const char *section, const char *name, 
 static void declare_names(const struct pp_settings_file *file, struct pp_settings *settings)
 {
     for (struct lines lines = lines_of(file); next_line(&lines);) {
-        char *heading = heading_of(&lines);
+        char *heading = lines.text[0] == '[' ? heading_of(&lines, NULL) : NULL;
         if (heading)
             pp_section_declare(settings, heading);
     }
@@ -201,9 +224,8 @@ int pp_settings_file_apply(const struct pp_settings_file *file, struct pp_settin
     };
     ini_parse_stream(feed_inih, &reader, take_from_inih, &reader);
     close_section(&reader);
-    /* Profiles in the part that was skipped have a name and nothing else. */
-    for (size_t i = 0; reader.stopped && i < settings->profile_count; i++)
-        pp_section_close(&(struct pp_section){settings, 0, PP_SECTION_PROFILE, i}, NULL);
+    if (pp_sections_finish(settings, error) < 0)
+        return -1;
     if (error && reader.mistakes > 1)
         pp_error_set(error, "%s (the first of %u mistakes)", error->text, reader.mistakes);
     return reader.mistakes > 0 ? -1 : 0;

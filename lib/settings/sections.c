@@ -242,6 +242,15 @@ int pp_section_set(struct pp_section *section, char *key, const char *value, str
     }
 }
 
+/* So that every profile can be used, whatever mistakes the file has. */
+static bool fall_back_on_weight(struct pp_named_profile *profile)
+{
+    if (profile->score_count > 0 || is_blend(profile))
+        return false;
+    profile->blend[PP_PROFILE_WEIGHT] = 1;
+    return true;
+}
+
 int pp_section_close(struct pp_section *section, struct pp_error *error)
 {
     enum pp_section_kind kind = section->kind;
@@ -249,8 +258,23 @@ int pp_section_close(struct pp_section *section, struct pp_error *error)
     if (kind != PP_SECTION_PROFILE)
         return 0;
     struct pp_named_profile *profile = &section->settings->profiles[section->index];
-    if (profile->score_count > 0 || is_blend(profile))
-        return 0;
-    profile->blend[PP_PROFILE_WEIGHT] = 1;
-    return pp_fail(error, "profile %s has nothing to rank by", profile->name);
+    if (fall_back_on_weight(profile))
+        return pp_fail(error, "profile %s has nothing to rank by", profile->name);
+    return 0;
+}
+
+int pp_sections_finish(struct pp_settings *settings, struct pp_error *error)
+{
+    int result = 0;
+    if (settings->node_count > 0)
+        result |= pp_host_index_build(&settings->node_index, &settings->nodes->hosts,
+                                      settings->node_count, sizeof *settings->nodes);
+    for (size_t i = 0; i < settings->profile_count; i++) {
+        struct pp_named_profile *profile = &settings->profiles[i];
+        fall_back_on_weight(profile);
+        if (profile->score_count > 0)
+            result |= pp_host_index_build(&profile->score_index, &profile->scores->hosts,
+                                          profile->score_count, sizeof *profile->scores);
+    }
+    return result < 0 ? pp_fail_memory(error) : 0;
 }

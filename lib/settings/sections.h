@@ -31,3 +31,6 @@ int pp_section_set(struct pp_section *section, char *key, const char *value,
 
 /* Fails for a profile that gives nothing to rank by, which then ranks by weight. */
 int pp_section_close(struct pp_section *section, struct pp_error *error);
+
+/* After the last line: prepares the look-ups by host. */
+int pp_sections_finish(struct pp_settings *settings, struct pp_error *error);

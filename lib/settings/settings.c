@@ -1,12 +1,9 @@
 #include "settings/settings.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "settings/names.h"
-#include "settings/values.h"
 
 struct pp_settings pp_settings_defaults(void)
 {
@@ -26,6 +23,7 @@ static void clear_profile(struct pp_named_profile *profile)
         free(profile->scores[i].gpu_type);
     }
     free(profile->scores);
+    free(profile->score_index.entries);
     free(profile->name);
 }
 
@@ -43,6 +41,7 @@ void pp_settings_clear(struct pp_settings *settings)
         clear_profile(&settings->profiles[i]);
     free(settings->gpus);
     free(settings->nodes);
+    free(settings->node_index.entries);
     free(settings->profiles);
     free(settings->partitions);
     free(settings->features);
@@ -90,22 +89,12 @@ static void replace_figure(double *figure, double later)
         *figure = later;
 }
 
-static const char *lower_host(const char *host, char lower[NAME_MAX])
-{
-    snprintf(lower, NAME_MAX, "%s", host);
-    return pp_value_lower(lower);
-}
-
 struct pp_node_overrides pp_settings_node(const struct pp_settings *settings, const char *host)
 {
     struct pp_node_overrides all = {0};
-    char lower[NAME_MAX];
-    if (settings->node_count > 0)
-        host = lower_host(host, lower);
-    for (size_t i = 0; i < settings->node_count; i++) {
-        if (!pp_hosts_has(&settings->nodes[i].hosts, host))
-            continue;
-        const struct pp_node_overrides *later = &settings->nodes[i].overrides;
+    struct pp_host_index found = pp_host_index_find(&settings->node_index, host);
+    for (size_t i = 0; i < found.count; i++) {
+        const struct pp_node_overrides *later = &settings->nodes[found.entries[i].list].overrides;
         replace_figure(&all.weight, later->weight);
         replace_figure(&all.core_gflops, later->core_gflops);
         replace_figure(&all.bandwidth_gbs, later->bandwidth_gbs);
@@ -118,12 +107,8 @@ struct pp_node_overrides pp_settings_node(const struct pp_settings *settings, co
 
 double pp_settings_host_score(const struct pp_named_profile *profile, const char *host)
 {
-    char lower[NAME_MAX];
-    host = lower_host(host, lower);
-    for (size_t i = profile->score_count; i-- > 0;)
-        if (pp_hosts_has(&profile->scores[i].hosts, host))
-            return profile->scores[i].value;
-    return 0;
+    struct pp_host_index found = pp_host_index_find(&profile->score_index, host);
+    return found.count > 0 ? profile->scores[found.entries[found.count - 1].list].value : 0;
 }
 
 double pp_settings_gpu_score(const struct pp_named_profile *profile, const char *type)

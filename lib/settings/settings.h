@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "catalog/gpu.h"
 #include "rank/profile.h"
-#include "slurm/hostlist.h"
+#include "settings/host_index.h"
 
 /* Every srun reads the file, so its size is bounded. prefer-power.conf(5) states these. */
 enum {
@@ -69,6 +69,7 @@ struct pp_named_profile {
     double blend[PP_PROFILE_NAMED]; /* relative parts by kind; that of `auto` is always 0 */
     struct pp_site_score *scores;
     size_t score_count;
+    struct pp_host_index score_index;
 };
 
 struct pp_settings {
@@ -87,6 +88,7 @@ struct pp_settings {
     size_t gpu_count;
     struct pp_node_settings *nodes; /* in the file's order */
     size_t node_count;
+    struct pp_host_index node_index;
     struct pp_named_profile *profiles; /* pp_profile.named_index counts these */
     size_t profile_count;
 };

@@ -92,6 +92,7 @@ TEST(a_file_as_users_save_it_gives_the_same)
     assert_same_after('\n', " ; why\n# more\n", "");
     assert_same_after('\n', long_comment, "");
     assert_same_after(' ', " \t ", "");
+    assert_same_after(' ', "\xC2\xA0", "");
     assert_same_after(',', " , ", "");
     assert_same_after(']', " ]", "");
 }
@@ -133,6 +134,7 @@ TEST(mistakes_give_file_line_and_nearest_key)
         {"grace = -1", "not a whole number"},
         {"min_cpus = 99999999999999999999", "not a whole number"},
         {"features = a|b", "has a '|'"},
+        {"# caf\xC3\xA9\npartitions = \xE2\x80\x9Cgpu", ":2: a character outside ASCII"},
         {"config = other.conf", "config belongs in plugstack.conf"},
         {"version = 2", "reads format version 1, not '2'"},
         {"[weight]\ngrace = 1", ":2: grace belongs before the first section"},
