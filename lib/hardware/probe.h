@@ -55,7 +55,10 @@ struct pp_hardware {
     struct pp_figure link_gbps; /* of the fastest active port; 0 when there is none */
 };
 
-/* Probes the hwloc XML at `xml_path`; without one, at $HWLOC_XMLFILE; else this machine. */
+/* The hwloc XML that stands for the machine: `xml_path`, else $HWLOC_XMLFILE, else NULL. */
+const char *pp_hardware_recording(const char *xml_path);
+
+/* Probes that recording or, when there is none, this machine. */
 int pp_hardware_probe(const char *xml_path, struct pp_hardware *hardware, struct pp_error *error);
 
 /* A record with no weight and no measured figures. Like machines give equal records. */

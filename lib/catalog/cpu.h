@@ -1,0 +1,38 @@
+/* CPU microarchitectures, and the base clocks of models whose name does not give one. */
+#pragma once
+
+#include <stdbool.h>
+
+enum pp_cpu_vendor {
+    PP_CPU_OTHER,
+    PP_CPU_INTEL,
+    PP_CPU_AMD,
+    PP_CPU_ARM,
+};
+
+/* What is known of one core. Any of it may be zero. */
+struct pp_cpu_id {
+    enum pp_cpu_vendor vendor;
+    unsigned family; /* on Arm, the implementer */
+    unsigned model;  /* on Arm, the part */
+    unsigned stepping;
+    const char *brand; /* never NULL */
+    unsigned package_cores;
+    unsigned threads;
+    bool small; /* looks like an efficiency core; only hybrid designs heed it */
+};
+
+struct pp_cpu_design {
+    const char *name;      /* of [a-z0-9-] only; "unknown" when not in the catalog */
+    double flop_per_cycle; /* FP64, per core */
+    double socket_gbs;     /* with every memory channel filled at the top rate */
+    double typical_ghz;    /* a cautious base clock */
+    bool boosts;           /* its highest clock is above its base clock */
+    bool known;
+};
+
+struct pp_cpu_design pp_cpu_identify(const struct pp_cpu_id *id);
+
+/* The clock that a brand string states, or that its model has by the catalog. Otherwise 0. */
+double pp_cpu_stated_ghz(const char *brand);
+double pp_cpu_listed_ghz(const char *brand);

@@ -1,0 +1,79 @@
+#include "hardware/probe.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "hardware/parts.h"
+
+static void probe_memory(hwloc_topology_t hwloc, struct pp_hardware *hardware)
+{
+    hwloc_obj_t node = NULL;
+    while ((node = hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_NUMANODE, node))) {
+        hardware->numa_nodes++;
+        /* Old topologies mark a GPU's memory only by giving it no cores. */
+        if (!pp_text_equal(node->subtype, "GPUMemory") && !hwloc_bitmap_iszero(node->cpuset))
+            hardware->memory_bytes += node->attr->numanode.local_memory;
+    }
+}
+
+const char *pp_hardware_recording(const char *xml_path)
+{
+    if (xml_path)
+        return xml_path;
+    const char *inherited = getenv("HWLOC_XMLFILE");
+    return pp_text_empty(inherited) ? NULL : inherited;
+}
+
+int pp_hardware_probe(const char *xml_path, struct pp_hardware *hardware, struct pp_error *error)
+{
+    xml_path = pp_hardware_recording(xml_path);
+    *hardware = (struct pp_hardware){.recorded = xml_path != NULL};
+
+    struct pp_topology topology;
+    if (pp_topology_load(&topology, xml_path, error) < 0)
+        return -1;
+    pp_probe_cores(&topology, hardware);
+    probe_memory(topology.hwloc, hardware);
+    pp_probe_devices(&topology, hardware);
+    pp_topology_clear(&topology);
+    return 0;
+}
+
+/* A name that does not fit is left out whole. */
+static void list_gpu_models(const struct pp_hardware *hardware, char *list, size_t size)
+{
+    for (size_t i = 0; i < hardware->gpu_kind_count; i++) {
+        const struct pp_gpu_model *model = hardware->gpu_kinds[i].model;
+        size_t used = strlen(list);
+        if (model && !pp_list_has(list, model->name) && used + 1 + strlen(model->name) < size)
+            snprintf(list + used, size - used, "%s%s", used ? "," : "", model->name);
+    }
+}
+
+struct pp_record pp_hardware_record(const struct pp_hardware *hardware)
+{
+    struct pp_record record = {
+        .cores = hardware->cores,
+        .core_gflops = round(hardware->cpu_gflops.value / hardware->cores * 100) / 100,
+        .bandwidth_gbs = round(hardware->bandwidth_gbs.value),
+        .gpus = hardware->gpus,
+        .link_gbps = hardware->link_gbps.value,
+    };
+    snprintf(record.cpu, sizeof record.cpu, "%s", hardware->core_kinds[0].microarchitecture);
+    list_gpu_models(hardware, record.gpu_models, sizeof record.gpu_models);
+    return record;
+}
+
+const char *pp_origin_name(enum pp_origin origin)
+{
+    static const char *const names[] = {
+        [PP_ORIGIN_READ] = "read",
+        [PP_ORIGIN_MEASURED] = "measured",
+        [PP_ORIGIN_LOOKED_UP] = "looked up",
+        [PP_ORIGIN_ASSUMED] = "assumed",
+    };
+    return names[origin];
+}

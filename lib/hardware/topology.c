@@ -1,0 +1,90 @@
+#include "hardware/topology.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+
+/* hwloc gives no reason for refusing XML, so the message names the two usual ones. */
+static int fail_xml(const char *path, struct pp_error *error)
+{
+    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
+        return pp_fail(error, "cannot read %s: %s", path, strerror(errno));
+    return pp_fail(error,
+                   "cannot load %s: it is not an hwloc XML topology, or its format is too new for "
+                   "hwloc " HWLOC_VERSION " (export it with lstopo --export-xml-flags v2)",
+                   path);
+}
+
+static int load(hwloc_topology_t hwloc, const char *xml_path, struct pp_error *error)
+{
+    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_io_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if (xml_path) {
+        if (hwloc_topology_set_xml(hwloc, xml_path) < 0 || hwloc_topology_load(hwloc) < 0)
+            return fail_xml(xml_path, error);
+        return 0;
+    }
+
+    /* These would start GPU drivers or call X servers, and the PCI bus tells all that we need. */
+    static const char *const unwanted[] = {"cuda", "nvml", "rsmi", "levelzero", "opencl", "gl"};
+    for (size_t i = 0; i < PP_COUNT(unwanted); i++)
+        hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, unwanted[i]);
+    if (hwloc_topology_load(hwloc) < 0)
+        return pp_fail(error, "cannot read this machine's topology: %s", strerror(errno));
+    return 0;
+}
+
+int pp_topology_load(struct pp_topology *topology, const char *xml_path, struct pp_error *error)
+{
+    *topology = (struct pp_topology){0};
+    if (hwloc_topology_init(&topology->hwloc) < 0)
+        return pp_fail_memory(error);
+    if (load(topology->hwloc, xml_path, error) < 0) {
+        pp_topology_clear(topology);
+        return -1;
+    }
+    if (!xml_path) {
+        const char *root = getenv("HWLOC_FSROOT");
+        topology->root = root ? root : "";
+    }
+    return 0;
+}
+
+void pp_topology_clear(struct pp_topology *topology)
+{
+    if (topology->hwloc)
+        hwloc_topology_destroy(topology->hwloc);
+    *topology = (struct pp_topology){0};
+}
+
+int pp_topology_core_depth(const struct pp_topology *topology)
+{
+    return hwloc_get_type_or_below_depth(topology->hwloc, HWLOC_OBJ_CORE);
+}
+
+unsigned long pp_topology_sysfs(const struct pp_topology *topology, const char *format, ...)
+{
+    if (!topology->root)
+        return 0;
+
+    char name[NAME_MAX], path[PATH_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(name, sizeof name, format, arguments);
+    va_end(arguments);
+    snprintf(path, sizeof path, "%s/sys/%s", topology->root, name);
+
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return 0;
+    char line[64];
+    unsigned long number = fgets(line, sizeof line, file) ? strtoul(line, NULL, 0) : 0;
+    fclose(file);
+    return number;
+}

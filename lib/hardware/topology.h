@@ -1,0 +1,22 @@
+/* The one place that loads hwloc, and that reads what hwloc leaves out from Linux. */
+#pragma once
+
+#include <hwloc.h>
+
+#include "base/error.h"
+
+struct pp_topology {
+    hwloc_topology_t hwloc;
+    const char *root; /* of the files that Linux provides; NULL for a recorded machine */
+};
+
+/* The whole machine, whatever this process's cgroup allows. A NULL path means this machine. */
+int pp_topology_load(struct pp_topology *topology, const char *xml_path, struct pp_error *error);
+void pp_topology_clear(struct pp_topology *topology);
+
+/* The depth of the cores, or of the threads where a hypervisor shows no cores. */
+int pp_topology_core_depth(const struct pp_topology *topology);
+
+/* The number that starts a file under /sys. 0 when there is none, and for a recorded machine. */
+unsigned long pp_topology_sysfs(const struct pp_topology *topology, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
