@@ -6,6 +6,9 @@ export PP_SOURCE_DIR=${BATS_TEST_DIRNAME%/test/*}
 export PP_BUILD_DIR=${PP_BUILD_DIR:-$PP_SOURCE_DIR/build}
 export PP_DATA_DIR=$PP_SOURCE_DIR/../shared/data
 
+# Outside a sandbox, a client must neither reach the host's cluster nor look for one in DNS.
+[[ -d ${SANDBOX:-} ]] || export SLURM_CONF=/dev/null
+
 # Reports why a test fails.
 fail() {
   echo "$*" >&2
@@ -64,6 +67,7 @@ start_cluster() {
 stop_cluster() {
   end_background_clients
   [[ -d ${SANDBOX:-} ]] || return 0
+  SLURM_CONF=/dev/null
   cd / && sandbox stop
 }
 
@@ -74,9 +78,14 @@ end_background_clients() {
   done
 }
 
+# Prints the series of the Slurm under test, such as 22.05.
+slurm_series() {
+  PATH=${SLURM_ROOT:+$SLURM_ROOT/sbin:}$PATH:/usr/sbin slurmctld -V | grep -oE '[0-9]+\.[0-9]+'
+}
+
 # Whether the cluster's Slurm is at least this series, as in `slurm_since 23.02`.
 slurm_since() {
-  printf '%s\n' "$1" "$(sbatch --version | cut -d' ' -f2)" | sort --version-sort --check=quiet
+  printf '%s\n' "$1" "$(slurm_series)" | sort --version-sort --check=quiet
 }
 
 # Runs a program as a second user. Needs root.
