@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cluster/snapshot.h"
+#include "command.h"
 #include "settings/settings.h"
 
 struct cli_cluster {
@@ -15,3 +16,7 @@ int cli_settings_load(struct pp_settings *settings);
 /* The settings and a snapshot. Clear it either way. */
 int cli_cluster_load(struct cli_cluster *cluster);
 void cli_cluster_clear(struct cli_cluster *cluster);
+
+/* The profile that --profile names, or else `weight`. */
+int cli_profile(const struct cli_arguments *arguments, const struct pp_settings *settings,
+                struct pp_profile *profile);

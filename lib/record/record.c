@@ -2,7 +2,6 @@
 
 #include <json.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -238,4 +237,26 @@ char *pp_record_merge(const char *extra, const struct pp_record *record, struct 
         return merged;
     free(merged);
     return NULL;
+}
+
+bool pp_record_measured(const struct pp_record *record)
+{
+    return record->measured_core_gflops > 0 || record->measured_bandwidth_gbs > 0;
+}
+
+/* To the digits that a record keeps. */
+static bool same_figure(double a, double b)
+{
+    return fabs(a - b) <= 1e-9 * a;
+}
+
+void pp_record_keep_measurements(struct pp_record *record, const struct pp_record *earlier)
+{
+    if (pp_record_measured(record) || strcmp(record->cpu, earlier->cpu) != 0 ||
+        record->cores != earlier->cores ||
+        !same_figure(record->core_gflops, earlier->core_gflops) ||
+        !same_figure(record->bandwidth_gbs, earlier->bandwidth_gbs))
+        return;
+    record->measured_core_gflops = earlier->measured_core_gflops;
+    record->measured_bandwidth_gbs = earlier->measured_bandwidth_gbs;
 }

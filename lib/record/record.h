@@ -1,6 +1,8 @@
 /* What a node publishes about itself: flat `pp_` keys in the JSON object in its Extra field. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 #define PP_RECORD_VERSION 1
@@ -39,3 +41,8 @@ enum pp_record_state pp_record_parse(const char *extra, struct pp_record *record
  * Fails on foreign text, and on a record that would not be read back as valid.
  */
 char *pp_record_merge(const char *extra, const struct pp_record *record, struct pp_error *error);
+
+bool pp_record_measured(const struct pp_record *record);
+
+/* Takes over those of an earlier record, unless `record` has its own or is of other hardware. */
+void pp_record_keep_measurements(struct pp_record *record, const struct pp_record *earlier);

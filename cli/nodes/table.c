@@ -1,0 +1,223 @@
+/* One row for the nodes that are alike, in the same state and of the same score. */
+#include "nodes/print.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "output.h"
+#include "rank/power.h"
+#include "slurm/hostlist.h"
+
+#define FULL_BAR "############"
+
+/* The host list comes last, as in sinfo, because on a busy cluster it is long. */
+enum column {
+    SCORE,
+    BAR,
+    WEIGHT,
+    CORES,
+    CPU,
+    GPUS,
+    STATE,
+    NOTES,
+    COUNT,
+    NODES,
+};
+
+struct row {
+    const struct pp_ranked **members; /* the first is the first in rank */
+    size_t count;
+};
+
+static const char *score_heading(const struct cli_ranking *ranking)
+{
+    bool whole = ranking->share.whole_node;
+    switch (ranking->profile.kind) {
+    case PP_PROFILE_CPU:
+        return whole ? ">GFLOPS" : ">GFLOPS/CORE";
+    case PP_PROFILE_CORES:
+        return ">FREE";
+    case PP_PROFILE_MEMORY:
+        return ">GB/S/CORE";
+    case PP_PROFILE_GPU_AI:
+        return whole ? ">V100S" : ">V100S/GPU";
+    case PP_PROFILE_GPU_FP32:
+    case PP_PROFILE_GPU_FP64:
+        return whole ? ">TFLOPS" : ">TFLOPS/GPU";
+    default:
+        return ">SCORE";
+    }
+}
+
+static int compare_rows(const struct pp_ranked *a, const struct pp_ranked *b)
+{
+    int order = PP_COMPARE(a->node->power, b->node->power);
+    if (order == 0)
+        order = pp_score_compare(&a->score, &b->score);
+    if (order == 0)
+        order = PP_COMPARE(a->node->kind->record_state, b->node->kind->record_state);
+    return order ? order : strcmp(pp_node_state_name(a->node), pp_node_state_name(b->node));
+}
+
+static int by_row_then_rank(const void *left, const void *right)
+{
+    const struct pp_ranked *a = *(const struct pp_ranked *const *)left;
+    const struct pp_ranked *b = *(const struct pp_ranked *const *)right;
+    int order = compare_rows(a, b);
+    return order ? order : PP_COMPARE(a, b);
+}
+
+static int by_rank(const void *a, const void *b)
+{
+    return PP_COMPARE(((const struct row *)a)->members[0], ((const struct row *)b)->members[0]);
+}
+
+static size_t fold(const struct cli_ranking *ranking, const struct pp_ranked **members,
+                   struct row *rows)
+{
+    for (size_t i = 0; i < ranking->count; i++)
+        members[i] = &ranking->nodes[i];
+    qsort(members, ranking->count, sizeof(struct pp_ranked *), by_row_then_rank);
+    size_t count = 0;
+    for (size_t i = 0; i < ranking->count; i++) {
+        if (i == 0 || compare_rows(members[i - 1], members[i]) != 0)
+            rows[count++].members = &members[i];
+        rows[count - 1].count++;
+    }
+    qsort(rows, count, sizeof *rows, by_rank);
+    return count;
+}
+
+static void append(struct libscols_line *line, enum column column, const char *separator,
+                   const char *text)
+{
+    const char *before = scols_cell_get_data(scols_line_get_cell(line, column));
+    cli_table_set(line, column, "%s%s%s", before ? before : "", before ? separator : "", text);
+}
+
+static void set_gpus(struct libscols_line *line, const struct pp_gpus *gpus)
+{
+    for (size_t i = 0; i < gpus->count && !gpus->groups[i].shards; i++) {
+        const struct pp_gpu_group *group = &gpus->groups[i];
+        const char *family = group->device.model ? group->device.model->family : "gpu";
+        char text[128];
+        snprintf(text, sizeof text, "%s:%" PRIu64, *group->gres.type ? group->gres.type : family,
+                 group->gres.count);
+        append(line, GPUS, ",", text);
+    }
+    if (gpus->count == 0)
+        append(line, GPUS, "", "-");
+}
+
+/* Says whether there are any. */
+static bool set_notes(struct libscols_line *line, const struct pp_node *node)
+{
+    static const char *const records[] = {
+        [PP_RECORD_MISSING] = "no record",
+        [PP_RECORD_FOREIGN] = "foreign Extra",
+        [PP_RECORD_CORRUPT] = "corrupt record",
+        [PP_RECORD_FUTURE] = "newer record",
+    };
+    if (node->power->below_peers)
+        cli_table_set(line, NOTES, "slow %s", pp_power_shortfall(node->power));
+    if (node->power->unknown_gpu)
+        append(line, NOTES, "; ", "unknown GPU");
+    if (node->kind->record_state != PP_RECORD_VALID)
+        append(line, NOTES, "; ", records[node->kind->record_state]);
+    return scols_cell_get_data(scols_line_get_cell(line, NOTES)) != NULL;
+}
+
+static int set_hosts(struct libscols_line *line, const struct row *row)
+{
+    const char **names = calloc(row->count, sizeof *names);
+    for (size_t i = 0; names && i < row->count; i++)
+        names[i] = row->members[i]->node->name;
+    char *list = names ? pp_hosts_fold(names, row->count) : NULL;
+    free(names);
+    cli_table_set(line, COUNT, "%zu", row->count);
+    return list ? scols_line_refer_data(line, NODES, list) : -1;
+}
+
+static void set_figures(struct libscols_line *line, const struct pp_ranked *ranked, double best)
+{
+    const struct pp_power *power = ranked->node->power;
+    double score = ranked->score.value;
+    int length = score > 0 ? (int)MAX(1, lround((sizeof FULL_BAR - 1) * score / best)) : 0;
+    cli_table_set(line, SCORE, score < 1000 ? "%.4g" : "%.0f", score);
+    cli_table_set(line, BAR, "%.*s", length, FULL_BAR);
+    cli_table_set(line, WEIGHT, "%.10g", power->weight);
+    cli_table_set(line, CORES, "%" PRIu32, power->cores);
+    cli_table_set(line, CPU, "%s", *power->cpu ? power->cpu : "-");
+    cli_table_set(line, STATE, "%s", pp_node_state_name(ranked->node));
+    set_gpus(line, &power->gpus);
+
+    const char *colour = pp_node_idle(ranked->node) && !ranked->node->reserved ? "green" : "yellow";
+    if (ranked->node->state != PP_NODE_UP)
+        colour = "red";
+    scols_cell_set_color(scols_line_get_cell(line, BAR), colour);
+    scols_cell_set_color(scols_line_get_cell(line, STATE), colour);
+}
+
+static void set_flag(struct libscols_table *table, enum column index, int flag)
+{
+    struct libscols_column *column = scols_table_get_column(table, index);
+    scols_column_set_flags(column, scols_column_get_flags(column) | flag);
+}
+
+static int fill(struct libscols_table *table, const struct cli_ranking *ranking,
+                const struct row *rows, size_t count)
+{
+    double best = 0;
+    for (size_t i = 0; i < count; i++)
+        best = MAX(best, rows[i].members[0]->score.value);
+    bool has_notes = false, has_scores = ranking->profile.kind != PP_PROFILE_WEIGHT;
+    for (size_t i = 0; i < count; i++) {
+        const struct pp_ranked *first = rows[i].members[0];
+        struct libscols_line *line = scols_table_new_line(table, NULL);
+        if (!line || set_hosts(line, &rows[i]) != 0)
+            return -1;
+        set_figures(line, first, best);
+        has_notes |= set_notes(line, first->node);
+        has_scores |= first->node->power->factor != 1;
+    }
+    set_flag(table, SCORE, has_scores ? 0 : SCOLS_FL_HIDDEN);
+    set_flag(table, NOTES, has_notes ? 0 : SCOLS_FL_HIDDEN);
+    /* Left to itself, libsmartcols drops the last columns on a narrow terminal. */
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+    scols_table_enable_colors(table, isatty(STDOUT_FILENO) && pp_text_empty(getenv("NO_COLOR")));
+    return 0;
+}
+
+int cli_nodes_print_table(const struct cli_ranking *ranking)
+{
+    const char *const headings[] = {
+        score_heading(ranking),
+        "POWER",
+        ">WEIGHT",
+        ">CORES",
+        "CPU",
+        "GPUS",
+        "STATE",
+        "NOTES",
+        ">COUNT",
+        "NODES",
+        NULL,
+    };
+    struct libscols_table *table = cli_table_create(headings);
+    const struct pp_ranked **members = calloc(ranking->count + 1, sizeof(struct pp_ranked *));
+    struct row *rows = calloc(ranking->count + 1, sizeof *rows);
+    bool filled =
+        table && members && rows && fill(table, ranking, rows, fold(ranking, members, rows)) == 0;
+    free(rows);
+    free(members);
+    if (filled)
+        return cli_table_print(table);
+    scols_unref_table(table);
+    return cli_fail("out of memory");
+}

@@ -1,0 +1,173 @@
+#include "publish/background.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "command.h"
+#include "publish/node.h"
+#include "slurm/load.h"
+#include "slurm/publish.h"
+#include "slurm/session.h"
+
+/* Each publisher replaces this file in slurmd's spool folder, which tells the last one to leave. */
+#define BATON "prefer-power.publisher"
+
+enum {
+    GIVE_UP_SECONDS = 1800,
+    HANG_SECONDS = 300,        /* more than that, for a call that never returns */
+    REGISTRATION_SECONDS = 60, /* after which the clock may have been set back */
+    FIRST_REPORT_SECONDS = 30,
+    SHORTEST_PAUSE_MS = 100,
+    LONGEST_PAUSE_MS = 30000,
+};
+
+enum outcome {
+    DONE,
+    RETRY,
+    HOPELESS,
+};
+
+struct publisher {
+    const char *node;
+    time_t started;
+    struct pp_settings settings;
+    struct pp_record hardware;
+    double first_seen; /* when the controller first knew the node; 0: not yet */
+};
+
+static double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void pause_ms(long milliseconds)
+{
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
+}
+
+/* To syslog, and to slurmd's log, where an administrator looks first. */
+static void report(const char *node, const char *what, const struct pp_error *error)
+{
+    struct pp_error line;
+    pp_error_set(&line, "%s for %s: %s", what, node ? node : "this node", error->text);
+    syslog(LOG_ERR, "%s", line.text);
+
+    char path[PATH_MAX], stamp[32];
+    int flags = O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+    int log = pp_slurmd_log_path(node, path) ? open(path, flags) : -1;
+    if (log < 0)
+        return;
+    strftime(stamp, sizeof stamp, "%FT%T", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    dprintf(log, "[%s.000] error: prefer-power: %s\n", stamp, line.text);
+    close(log);
+}
+
+/* In a thread, because a call to a controller that is down blocks for many seconds. */
+static void *leave_when_replaced(void *baton)
+{
+    for (struct stat file; fstat(*(int *)baton, &file) == 0 && file.st_nlink > 0;)
+        pause_ms(250);
+    _exit(CLI_OK);
+}
+
+/* False when another publisher started at this very moment. Without the folder, all go ahead. */
+static bool take_over(const char *node)
+{
+    static int baton;
+    char path[PATH_MAX];
+    if (!pp_slurmd_spool_path(node, BATON, path))
+        return true;
+    bool gone = unlink(path) == 0 || errno == ENOENT;
+    baton = open(path, O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (baton < 0)
+        return !gone || errno != EEXIST;
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, leave_when_replaced, &baton) == 0)
+        pthread_detach(thread);
+    return true;
+}
+
+/* Registration can change the GRES and replace the Extra field, so it has to come first. */
+static bool has_registered(struct publisher *publisher, const struct pp_snapshot *snapshot)
+{
+    if (publisher->first_seen == 0)
+        publisher->first_seen = seconds_now();
+    time_t start = pp_node_slurmd_start(snapshot, &snapshot->nodes[0]);
+    return start >= publisher->started ||
+           (start > 0 && seconds_now() - publisher->first_seen > REGISTRATION_SECONDS);
+}
+
+static enum outcome try_node(struct publisher *publisher, const char *name, struct pp_error *error)
+{
+    struct pp_snapshot *snapshot = pp_snapshot_load_node(name, &publisher->settings, error);
+    if (!snapshot)
+        return RETRY;
+    struct cli_publication publication = {.record = publisher->hardware, .restore = true};
+    int result = has_registered(publisher, snapshot)
+                     ? cli_publish_node(&publication, snapshot, &publisher->settings, error)
+                     : pp_fail(error, "slurmd has not registered with the controller");
+    pp_snapshot_destroy(snapshot);
+    return result == 0 ? DONE : publication.hopeless ? HOPELESS : RETRY;
+}
+
+static enum outcome try_once(struct publisher *publisher, struct pp_error *error)
+{
+    if (publisher->node)
+        return try_node(publisher, publisher->node, error);
+    struct pp_hosts nodes;
+    enum outcome outcome = RETRY;
+    if (pp_host_nodes(&nodes, error) == 0)
+        pp_error_set(error, "no node has this host as its NodeName or NodeHostname");
+    /* Of several nodes on one host, ours is the one that has just registered. */
+    for (size_t i = 0; i < nodes.count && outcome == RETRY; i++)
+        outcome = try_node(publisher, nodes.names[i], error);
+    pp_hosts_clear(&nodes);
+    return outcome;
+}
+
+static int keep_trying(struct publisher *publisher, struct pp_error *error)
+{
+    bool reported = false;
+    for (double began = seconds_now();;) {
+        enum outcome outcome = try_once(publisher, error);
+        double waited = seconds_now() - began;
+        if (outcome != RETRY || waited > GIVE_UP_SECONDS)
+            return outcome == DONE ? 0 : -1;
+        if (!reported && waited > FIRST_REPORT_SECONDS) {
+            report(publisher->node, "still trying to publish a record", error);
+            reported = true;
+        }
+        /* Never late by more than a tenth of the wait so far. */
+        pause_ms(MIN(SHORTEST_PAUSE_MS + (long)(waited * 100), LONGEST_PAUSE_MS));
+    }
+}
+
+int cli_publish_background(const char *node, time_t started, int argc, char *const *argv)
+{
+    struct publisher publisher = {.node = node, .started = started};
+    struct pp_error error;
+    openlog("prefer-power", LOG_PID, LOG_DAEMON);
+    alarm(GIVE_UP_SECONDS + HANG_SECONDS);
+
+    int result = pp_slurm_open(&error);
+    if (result == 0 && take_over(node)) {
+        /* slurmd has logged any mistake in them, and the rest still applies. */
+        (void)pp_settings_load(&publisher.settings, argc, argv, pp_slurm_conf_path(), NULL);
+        result = cli_publish_probe(&publisher.hardware, &error);
+        if (result == 0)
+            result = keep_trying(&publisher, &error);
+        pp_settings_clear(&publisher.settings);
+    }
+    if (result != 0)
+        report(node, "cannot publish a record", &error);
+    return result == 0 ? CLI_OK : CLI_FAILED;
+}

@@ -1,0 +1,21 @@
+/* Publishes this machine's record for one node. */
+#pragma once
+
+#include "cluster/snapshot.h"
+#include "settings/settings.h"
+
+struct cli_publication {
+    struct pp_record record; /* comes with the hardware, and gets its weight and measurements */
+    bool restore;            /* a measurement that Extra has lost, from the node's own copy */
+    bool dry_run;
+
+    bool changed;
+    bool hopeless; /* after a failure: trying again is of no use */
+};
+
+/* `snapshot` holds just that node. An Extra that is up to date is not written again. */
+int cli_publish_node(struct cli_publication *publication, const struct pp_snapshot *snapshot,
+                     const struct pp_settings *settings, struct pp_error *error);
+
+/* The record of this machine's hardware. */
+int cli_publish_probe(struct pp_record *record, struct pp_error *error);

@@ -1,0 +1,28 @@
+/* What the publisher needs from Slurm. Call pp_slurm_open first. */
+#pragma once
+
+#include <limits.h>
+
+#include "cluster/snapshot.h"
+#include "slurm/hostlist.h"
+
+/* The nodes whose name or NodeHostname is this host's. There may be none, or several. */
+int pp_host_nodes(struct pp_hosts *nodes, struct pp_error *error);
+
+/* The same, but inside a job only the node in $SLURMD_NODENAME. */
+int pp_local_nodes(struct pp_hosts *nodes, struct pp_error *error);
+
+/* These two take a node of a loaded snapshot. */
+bool pp_node_is_this_host(const struct pp_snapshot *snapshot, const struct pp_node *node);
+/* When the slurmd that last registered had started, by the node's own clock. 0: none has. */
+time_t pp_node_slurmd_start(const struct pp_snapshot *snapshot, const struct pp_node *node);
+
+/* After a failure, `refused` says that trying again is of no use. */
+int pp_node_set_extra(const char *name, const char *extra, bool *refused, struct pp_error *error);
+
+/* A file in the node's SlurmdSpoolDir, and its SlurmdLogFile. NULL is the node named as the host.
+ * False when slurm.conf has no such path. */
+bool pp_slurmd_spool_path(const char *node, const char *file, char path[PATH_MAX]);
+bool pp_slurmd_log_path(const char *node, char path[PATH_MAX]);
+
+const char *pp_slurm_cluster_name(void);
