@@ -1,0 +1,155 @@
+/* Follows the farm's jobs through the queue, and records how each attempt ended. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "farm/parts.h"
+#include "farm/ticket.h"
+#include "output.h"
+#include "slurm/queue.h"
+
+enum {
+    ARRIVAL_SECONDS = 5,     /* for the job of an sbatch that gave no answer, or outlived a farm */
+    COMPLETING_SECONDS = 60, /* after which a stuck epilog no longer counts against --jobs */
+};
+
+void cli_farm_add_flight(struct cli_farm *farm, uint32_t index)
+{
+    bool confirmed = farm->tasks.all[index].job_id != 0;
+    farm->flights[farm->flight_count++] = (struct cli_flight){
+        .index = index, .deadline = confirmed ? 0 : cli_farm_now() + ARRIVAL_SECONDS};
+    farm->load.waiting++;
+    farm->has_work = true;
+}
+
+static bool is_alive(const struct pp_queued_job *job)
+{
+    return job && (job->phase == PP_JOB_WAITING || job->phase == PP_JOB_RUNNING);
+}
+
+/* No two inputs share a log, so it identifies a job where the id cannot. */
+static uint64_t log_hash(const struct cli_farm *farm, uint32_t index)
+{
+    char *log = pp_sbatch_literal_path(pp_folder_log(&farm->folder, index).text);
+    uint64_t hash = pp_hash_text(PP_HASH_START, log);
+    free(log);
+    return hash;
+}
+
+static uint32_t find_by_log(const struct cli_farm *farm, const struct pp_queue *queue,
+                            uint32_t index)
+{
+    uint64_t hash = log_hash(farm, index);
+    for (size_t i = queue->count; i-- > 0;)
+        if (queue->jobs[i].output_hash == hash && is_alive(&queue->jobs[i]))
+            return queue->jobs[i].id;
+    return 0;
+}
+
+static int adopt(struct cli_farm *farm, struct cli_flight *flight, uint32_t job_id)
+{
+    flight->deadline = 0;
+    return cli_farm_record(
+        farm, &(struct pp_event){.kind = PP_EVENT_JOB, .index = flight->index, .job_id = job_id});
+}
+
+static void note_failure(const struct cli_farm *farm, uint32_t index)
+{
+    const struct pp_task *task = &farm->tasks.all[index];
+    FILE *log = fopen(pp_folder_log(&farm->folder, index).text, "ae");
+    if (!log)
+        return;
+    fprintf(log, "prefer-power: attempt %u, job %u%s%s: %s\n", task->attempts, task->job_id,
+            task->node ? " on " : "", task->node ? task->node : "", cli_farm_reason(task).text);
+    fclose(log);
+}
+
+static int record_end(struct cli_farm *farm, const struct cli_flight *flight,
+                      const struct pp_result *result, enum pp_outcome outcome)
+{
+    struct pp_event end = {
+        .kind = PP_EVENT_END,
+        .index = flight->index,
+        .outcome = outcome,
+        .code = result->signal ? result->signal : result->status,
+        .seconds = result->seconds,
+        .node = result->node,
+    };
+    if (cli_farm_record(farm, &end) != CLI_OK)
+        return CLI_FAILED;
+    if (outcome != PP_OUTCOME_SUCCEEDED && outcome != PP_OUTCOME_WITHDRAWN)
+        note_failure(farm, flight->index);
+    if (flight->forgiven) {
+        pp_tasks_forgive(&farm->tasks, flight->index);
+    } else if (outcome != PP_OUTCOME_WITHDRAWN) {
+        farm->not_started += outcome == PP_OUTCOME_NOT_STARTED;
+        farm->ended++;
+    }
+    return CLI_OK;
+}
+
+/* The job is over or cannot be found. */
+static int conclude(struct cli_farm *farm, struct cli_flight *flight, enum pp_job_phase phase)
+{
+    uint32_t job_id = farm->tasks.all[flight->index].job_id;
+    struct pp_result result;
+    struct pp_error error;
+    if (pp_ticket_close(cli_farm_ticket(farm, flight->index).text, &result, &error) < 0)
+        return cli_farm_fail(farm, "%s", error.text);
+    if (result.started && result.job_id != job_id)
+        return adopt(farm, flight, result.job_id);
+    if (job_id == 0 && !flight->called_off) {
+        /* A job may have taken the ticket since this queue was read. The next one would show it. */
+        flight->called_off = true;
+        return CLI_OK;
+    }
+    bool withdrawn = flight->called_off && !result.started;
+    return record_end(farm, flight, &result,
+                      withdrawn ? PP_OUTCOME_WITHDRAWN : pp_outcome_judge(&result, phase));
+}
+
+static int follow(struct cli_farm *farm, struct cli_flight *flight, const struct pp_queue *queue)
+{
+    const struct pp_task *task = &farm->tasks.all[flight->index];
+    uint32_t found = task->job_id ? 0 : find_by_log(farm, queue, flight->index);
+    if (found && adopt(farm, flight, found) != CLI_OK)
+        return CLI_FAILED;
+    const struct pp_queued_job *job = pp_queue_find(queue, task->job_id);
+    if (is_alive(job))
+        return CLI_OK;
+    flight->forgiven |= !farm->polled;
+
+    /* Until its node is free again, the next job would be placed on a weaker one. */
+    if (job && job->completing && flight->deadline == 0)
+        flight->deadline = cli_farm_now() + COMPLETING_SECONDS;
+    if ((!task->job_id || (job && job->completing)) && cli_farm_now() < flight->deadline)
+        return CLI_OK;
+
+    /* After a failed launch or prolog, Slurm requeues and holds even a --no-requeue job. */
+    if (job && job->phase == PP_JOB_REQUEUED && job->output_hash == log_hash(farm, flight->index) &&
+        pp_queue_cancel(job->id, NULL) < 0)
+        return CLI_OK;
+    return conclude(farm, flight, job ? job->phase : PP_JOB_UNKNOWN);
+}
+
+int cli_farm_follow(struct cli_farm *farm, const struct pp_queue *queue)
+{
+    farm->load = (struct pp_load){0};
+    for (size_t i = 0; i < farm->flight_count;) {
+        struct cli_flight *flight = &farm->flights[i];
+        if (follow(farm, flight, queue) != CLI_OK)
+            return CLI_FAILED;
+        const struct pp_task *task = &farm->tasks.all[flight->index];
+        if (task->stage != PP_TASK_SUBMITTED) {
+            *flight = farm->flights[--farm->flight_count];
+            continue;
+        }
+        const struct pp_queued_job *job = pp_queue_find(queue, task->job_id);
+        if (job && job->phase != PP_JOB_WAITING)
+            farm->load.running++;
+        else
+            farm->load.waiting++;
+        i++;
+    }
+    farm->polled = true;
+    return CLI_OK;
+}

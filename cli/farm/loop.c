@@ -1,0 +1,119 @@
+/* The farm's round: read the queue, record what ended, submit what there is room for, sleep. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "farm/parts.h"
+#include "output.h"
+#include "slurm/queue.h"
+
+enum {
+    BURST_SECONDS = 5,      /* of submitting, before the queue is read again */
+    HOLD_SECONDS = 10,      /* after a limit, unless one of the farm's jobs ends sooner */
+    HOPELESS_ATTEMPTS = 10, /* that did not start, with none that did */
+};
+
+struct pacing {
+    uint32_t depth;
+    double last_change;
+    double held_until;
+    bool cut_off; /* from the controller */
+};
+
+double cli_farm_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static void sleep_until(double when)
+{
+    struct timespec until = {.tv_sec = (time_t)when};
+    until.tv_nsec = (long)((when - (double)until.tv_sec) * 1e9);
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static int poll_queue(struct cli_farm *farm, struct pacing *pacing)
+{
+    struct pp_queue queue;
+    struct pp_error error;
+    if (pp_queue_load(&queue, &error) < 0) {
+        if (!farm->polled)
+            return cli_farm_fail(farm, "%s", error.text);
+        if (!pacing->cut_off)
+            cli_farm_warn(farm, "%s; waiting for the controller", error.text);
+        pacing->cut_off = true;
+        return CLI_OK;
+    }
+    pacing->cut_off = false;
+    size_t flights = farm->flight_count;
+    uint32_t running = farm->load.running;
+    int status = cli_farm_follow(farm, &queue);
+    pp_queue_clear(&queue);
+
+    if (farm->flight_count < flights)
+        pacing->held_until = 0;
+    if (farm->flight_count < flights || farm->load.running != running)
+        pacing->last_change = cli_farm_now();
+    if (farm->first_start == 0 && (farm->load.running > 0 || farm->ended > 0))
+        farm->first_start = cli_farm_now();
+    if (status == CLI_OK && farm->ended >= HOPELESS_ATTEMPTS && farm->not_started == farm->ended)
+        return cli_farm_fail(farm, "no job reaches its command; do the nodes see both %s and %s?",
+                             farm->folder.path, farm->program);
+    return status;
+}
+
+static int submit_some(struct cli_farm *farm, struct pacing *pacing)
+{
+    double began = cli_farm_now();
+    if (pacing->cut_off || began < pacing->held_until)
+        return CLI_OK;
+    pacing->depth = pp_pace_depth(pacing->depth, farm->load);
+    uint32_t room = pp_pace_room(pacing->depth, farm->manifest.jobs, farm->load);
+    for (uint32_t index;
+         room > 0 && cli_farm_now() < began + BURST_SECONDS && pp_tasks_next(&farm->tasks, &index);
+         room--) {
+        enum cli_submission submission = cli_farm_submit(farm, index);
+        if (submission == CLI_SUBMIT_FAILED)
+            return CLI_FAILED;
+        if (submission == CLI_SUBMIT_LATER) {
+            pacing->held_until = cli_farm_now() + HOLD_SECONDS;
+            break;
+        }
+        pacing->last_change = cli_farm_now();
+    }
+    return CLI_OK;
+}
+
+static bool is_finished(const struct cli_farm *farm)
+{
+    return farm->tasks.in_stage[PP_TASK_DUE] == 0 && farm->flight_count == 0;
+}
+
+int cli_farm_run(struct cli_farm *farm)
+{
+    farm->flights = calloc(farm->tasks.in_stage[PP_TASK_SUBMITTED] + farm->manifest.jobs,
+                           sizeof *farm->flights);
+    if (!farm->flights)
+        return cli_fail("out of memory");
+    for (uint32_t i = 0; i < farm->tasks.count; i++)
+        if (farm->tasks.all[i].stage == PP_TASK_SUBMITTED)
+            cli_farm_add_flight(farm, i);
+
+    struct pacing pacing = {.last_change = cli_farm_now()};
+    int status = CLI_OK;
+    for (double next = 0; status == CLI_OK && !is_finished(farm);) {
+        sleep_until(next);
+        status = poll_queue(farm, &pacing);
+        double polled = cli_farm_now();
+        if (status == CLI_OK)
+            status = submit_some(farm, &pacing);
+        if (status == CLI_OK)
+            cli_farm_show_progress(farm);
+        next = polled + pp_pace_interval(polled - pacing.last_change);
+    }
+    cli_farm_end_progress(farm);
+    if (status != CLI_OK && farm->has_work)
+        cli_farm_print_advice();
+    return status;
+}

@@ -1,0 +1,140 @@
+#include "farm/argv.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static const char placeholder[] = "{}";
+
+/* Takes over `word`, which is NULL when memory ran out. */
+static void push(struct pp_argv *argv, char *word)
+{
+    char **words = word ? reallocarray(argv->words, argv->count + 2, sizeof *words) : NULL;
+    if (!words) {
+        free(word);
+        argv->failed = true;
+        return;
+    }
+    words[argv->count++] = word;
+    words[argv->count] = NULL;
+    argv->words = words;
+}
+
+void pp_argv_add(struct pp_argv *argv, const char *format, ...)
+{
+    char *word;
+    va_list arguments;
+    va_start(arguments, format);
+    push(argv, vasprintf(&word, format, arguments) < 0 ? NULL : word);
+    va_end(arguments);
+}
+
+void pp_argv_clear(struct pp_argv *argv)
+{
+    for (size_t i = 0; i < argv->count; i++)
+        free(argv->words[i]);
+    free(argv->words);
+    *argv = (struct pp_argv){0};
+}
+
+bool pp_argv_equal(const struct pp_argv *a, const struct pp_argv *b)
+{
+    for (size_t i = 0; i < a->count && i < b->count; i++)
+        if (strcmp(a->words[i], b->words[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+int pp_argv_split(struct pp_argv *argv, const char *text, struct pp_error *error)
+{
+    while (*(text += strspn(text, " \t\n\v\f\r"))) {
+        char *word = calloc(strlen(text) + 1, 1);
+        char quote = '\0';
+        for (char *end = word; word && *text && (quote || !isspace((unsigned char)*text)); text++) {
+            if (*text == quote)
+                quote = '\0';
+            else if (!quote && (*text == '\'' || *text == '"'))
+                quote = *text;
+            else
+                *end++ = *text;
+        }
+        push(argv, word);
+        if (argv->failed)
+            return pp_fail_memory(error);
+        if (quote)
+            return pp_fail(error, "a %c is not closed", quote);
+    }
+    return 0;
+}
+
+static char *replace(const char *text, const char *part, const char *replacement)
+{
+    char *result = NULL;
+    size_t size;
+    FILE *out = open_memstream(&result, &size);
+    if (!out)
+        return NULL;
+    for (const char *found; (found = strstr(text, part)); text = found + strlen(part))
+        fprintf(out, "%.*s%s", (int)(found - text), text, replacement);
+    fputs(text, out);
+    if (fclose(out) == 0)
+        return result;
+    free(result);
+    return NULL;
+}
+
+void pp_argv_fill(struct pp_argv *argv, const struct pp_argv *command, const char *input)
+{
+    bool placed = false;
+    for (size_t i = 0; i < command->count; i++) {
+        placed = placed || strstr(command->words[i], placeholder);
+        push(argv, replace(command->words[i], placeholder, input));
+    }
+    if (!placed)
+        push(argv, strdup(input));
+}
+
+/* `words` follow a shell's name. Its script is the first operand, when -c is among the options. */
+static bool script_takes_input(char *const *words, bool input_goes_last)
+{
+    bool inline_script = false;
+    for (; *words && (**words == '-' || **words == '+'); words++) {
+        if ((*words)[1] == '-')
+            continue;
+        inline_script = inline_script || strchr(*words, 'c');
+        if (strpbrk(*words, "oO") && words[1])
+            words++;
+    }
+    return inline_script && (*words ? strstr(*words, placeholder) != NULL : input_goes_last);
+}
+
+bool pp_argv_feeds_shell(const struct pp_argv *command)
+{
+    bool input_goes_last = true;
+    for (size_t i = 0; i < command->count; i++)
+        input_goes_last = input_goes_last && !strstr(command->words[i], placeholder);
+    for (size_t i = 0; i < command->count; i++)
+        if (pp_list_has("sh,bash,dash,ksh,zsh,csh,tcsh,fish", basename(command->words[i])) &&
+            script_takes_input(command->words + i + 1, input_goes_last))
+            return true;
+    return false;
+}
+
+char *pp_argv_quote(const char *word)
+{
+    bool plain = *word != '\0';
+    for (const char *at = word; *at; at++)
+        plain = plain && (isalnum((unsigned char)*at) || strchr("_-+=.,:/@", *at));
+    if (plain)
+        return strdup(word);
+    char *escaped = replace(word, "'", "'\\''");
+    char *quoted;
+    if (!escaped || asprintf(&quoted, "'%s'", escaped) < 0)
+        quoted = NULL;
+    free(escaped);
+    return quoted;
+}

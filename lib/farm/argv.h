@@ -1,0 +1,31 @@
+/* Argument lists: the user's command with an input put in, and options split from one string. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/error.h"
+
+/* Owns its words. A zeroed one is empty. */
+struct pp_argv {
+    char **words; /* ends with NULL, once there is a word */
+    size_t count;
+    bool failed; /* memory ran out in some call, so callers check once */
+};
+
+void pp_argv_add(struct pp_argv *argv, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void pp_argv_clear(struct pp_argv *argv);
+bool pp_argv_equal(const struct pp_argv *a, const struct pp_argv *b);
+
+/* Adds the words of `text`. Blanks part them and quotes join them; nothing is expanded. */
+int pp_argv_split(struct pp_argv *argv, const char *text, struct pp_error *error);
+
+/* Adds the command with each {} replaced by the input. Without any, the input goes last. */
+void pp_argv_fill(struct pp_argv *argv, const struct pp_argv *command, const char *input);
+
+/* Whether the command would put an input into the script of `sh -c` or its like. */
+bool pp_argv_feeds_shell(const struct pp_argv *command);
+
+/* The word as a person would type it into a shell. The caller frees it. */
+char *pp_argv_quote(const char *word);

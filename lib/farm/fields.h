@@ -1,0 +1,13 @@
+/* The lines of a journal or a result: words and whole numbers, parted by spaces. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pp_fields {
+    char *rest; /* reading cuts it up */
+    bool bad;   /* a field was missing or out of range, so callers check once */
+};
+
+const char *pp_fields_word(struct pp_fields *fields);
+uint64_t pp_fields_number(struct pp_fields *fields, uint64_t most);

@@ -1,0 +1,40 @@
+/* A farm's state folder: where each file lies, and the lock that keeps a second farm out. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#define PP_FOLDER_MANIFEST "farm.json"
+#define PP_FOLDER_INPUTS "inputs"
+#define PP_FOLDER_JOURNAL "journal"
+#define PP_FOLDER_SCRIPT "job.sh"
+
+struct pp_folder {
+    char *path; /* absolute; NULL unless it is open */
+    int lock;
+};
+
+struct pp_folder_path {
+    char text[PATH_MAX];
+};
+
+/* Creates it if need be. Refuses one with other contents, of another user, or in use. */
+int pp_folder_open(struct pp_folder *folder, const char *path, struct pp_error *error);
+void pp_folder_close(struct pp_folder *folder);
+
+/* Whether any farm in it got as far as its journal's first line. */
+bool pp_folder_used(const struct pp_folder *folder);
+
+/* Adds the subfolders and the batch script. */
+int pp_folder_furnish(const struct pp_folder *folder, struct pp_error *error);
+
+/* Removes a farm that ran nothing, so that the corrected command line can start it again. */
+void pp_folder_remove(const struct pp_folder *folder);
+
+struct pp_folder_path pp_folder_file(const struct pp_folder *folder, const char *name);
+struct pp_folder_path pp_folder_log(const struct pp_folder *folder, uint32_t index);
+struct pp_folder_path pp_folder_ticket(const struct pp_folder *folder, const char *farm_id,
+                                       uint32_t index, uint32_t serial);

@@ -1,0 +1,30 @@
+/* How many jobs a farm keeps in the queue, how often it looks, and when it expects to end. */
+#pragma once
+
+#include <stdint.h>
+
+enum {
+    PP_FARM_LEAST_DEPTH = 16,
+    PP_FARM_MOST_DEPTH = 512,
+    PP_FARM_MAX_JOBS = 10000,
+};
+
+struct pp_load {
+    uint32_t waiting; /* the farm's jobs that Slurm has yet to start */
+    uint32_t running;
+};
+
+/*
+ * Nodes are chosen when a job is submitted, so a farm submits late: it keeps only `depth` jobs
+ * waiting. That doubles while Slurm starts them about as fast as they come, and sinks back after.
+ */
+uint32_t pp_pace_depth(uint32_t depth, struct pp_load load);
+
+/* How many to submit now. `most_jobs` counts waiting and running ones. */
+uint32_t pp_pace_room(uint32_t depth, uint32_t most_jobs, struct pp_load load);
+
+/* Seconds between two polls, when nothing has changed for so long. */
+double pp_pace_interval(double quiet_seconds);
+
+/* Seconds left, or a negative number until a task has ended. `left` includes the running. */
+double pp_pace_estimate(double elapsed, uint32_t ended, uint32_t running, uint32_t left);

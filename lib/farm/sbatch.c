@@ -1,0 +1,122 @@
+#include "farm/sbatch.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+struct sbatch_option {
+    const char *name;
+    const char *shortest; /* sbatch takes any abbreviation that no other option shares */
+    char letter;
+    const char *objection;
+};
+
+static const struct sbatch_option job_name = {"--job-name", "--j", 'J', NULL};
+static const struct sbatch_option preference = {"--prefer-power", "--prefer-", '\0', NULL};
+static const struct sbatch_option refused[] = {
+    {"--array", "--ar", 'a', "each input is one job"},
+    {"--clusters", "--clusters", 'M', "a farm runs on the local cluster"},
+    {"--cluster", "--cluster", '\0', "a farm runs on the local cluster"},
+    {"--error", "--er", 'e', "each input has its log in the state folder"},
+    {"--output", "--ou", 'o', "each input has its log in the state folder"},
+    {"--quiet", "--qu", 'Q', "the farm needs the job id"},
+    {"--test-only", "--te", '\0', "the farm needs the job id"},
+    {"--wait", "--wait", 'W', "the farm does the waiting"},
+    {"--wrap", "--wr", '\0', "the command goes after --"},
+    {":", ":", '\0', "each input is one job"},
+};
+
+static bool names(const char *word, const struct sbatch_option *option)
+{
+    size_t length = strcspn(word, "=");
+    return (option->letter && word[0] == '-' && word[1] == option->letter) ||
+           (length >= strlen(option->shortest) && strncmp(word, option->name, length) == 0);
+}
+
+static const char *value_of(char *const *words)
+{
+    if (words[0][1] != '-')
+        return words[0][2] ? words[0] + 2 : words[1];
+    const char *equals = strchr(words[0], '=');
+    return equals ? equals + 1 : words[1];
+}
+
+static int keep(char **slot, const char *text, struct pp_error *error)
+{
+    free(*slot);
+    *slot = strdup(text);
+    return *slot ? 0 : pp_fail_memory(error);
+}
+
+static int take_word(struct pp_sbatch_options *options, char *const *words, struct pp_error *error)
+{
+    for (size_t i = 0; i < PP_COUNT(refused); i++)
+        if (names(*words, &refused[i]))
+            return pp_fail(error, "'%s' cannot be used, since %s", *words, refused[i].objection);
+    if (names(*words, &preference))
+        return keep(&options->preference, *words, error);
+    pp_argv_add(&options->words, "%s", *words);
+    if (names(*words, &job_name) && value_of(words))
+        return keep(&options->job_name, value_of(words), error);
+    return 0;
+}
+
+int pp_sbatch_options_parse(struct pp_sbatch_options *options, const char *text,
+                            struct pp_error *error)
+{
+    *options = (struct pp_sbatch_options){0};
+    struct pp_argv all = {0};
+    int result = pp_argv_split(&all, text, error);
+    if (result == 0 && all.count > 0 && all.words[0][0] != '-')
+        result = pp_fail(error, "'%s' is not an option", all.words[0]);
+    for (size_t i = 0; result == 0 && i < all.count; i++)
+        result = take_word(options, all.words + i, error);
+    pp_argv_clear(&all);
+    return options->words.failed ? pp_fail_memory(error) : result;
+}
+
+void pp_sbatch_options_clear(struct pp_sbatch_options *options)
+{
+    pp_argv_clear(&options->words);
+    free(options->preference);
+    free(options->job_name);
+    *options = (struct pp_sbatch_options){0};
+}
+
+char *pp_sbatch_literal_path(const char *path)
+{
+    /* One backslash anywhere turns off all % patterns, and Slurm then removes single ones. */
+    char *literal = calloc(2 * strlen(path) + 1, 1);
+    for (char *end = literal; literal && *path; *end++ = *path++)
+        if (*path == '%' || *path == '\\')
+            *end++ = '\\';
+    return literal;
+}
+
+enum pp_sbatch_failure pp_sbatch_classify(const char *messages)
+{
+    /* sbatch exits with 1 for every failure, and never translates its messages. */
+    static const struct {
+        const char *text;
+        enum pp_sbatch_failure failure;
+    } known[] = {
+        {"Unable to contact slurm controller", PP_SBATCH_UNSURE},
+        {"Socket timed out", PP_SBATCH_UNSURE},
+        {"Zero Bytes were transmitted", PP_SBATCH_UNSURE},
+        {"Unexpected missing socket", PP_SBATCH_UNSURE},
+        {"Connection reset", PP_SBATCH_UNSURE},
+        {"Communication", PP_SBATCH_UNSURE},
+        {"MaxSubmitJob", PP_SBATCH_LIMITED},
+        {"GrpSubmitJob", PP_SBATCH_LIMITED},
+        {"jobs per hour limit", PP_SBATCH_LIMITED},
+        {"Rate limit exceeded", PP_SBATCH_LIMITED},
+        {"sleeping and retrying", PP_SBATCH_LIMITED},
+        {"temporarily", PP_SBATCH_LIMITED},
+        {"standby mode", PP_SBATCH_LIMITED},
+    };
+    for (size_t i = 0; i < PP_COUNT(known); i++)
+        if (strstr(messages, known[i].text))
+            return known[i].failure;
+    return PP_SBATCH_REFUSED;
+}

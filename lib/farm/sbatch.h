@@ -1,0 +1,26 @@
+/* What a farm has to know about sbatch's options and messages. */
+#pragma once
+
+#include "farm/argv.h"
+
+struct pp_sbatch_options {
+    struct pp_argv words; /* all but --prefer-power */
+    char *preference;     /* the user's own --prefer-power word, or NULL */
+    char *job_name;       /* or NULL */
+};
+
+/* Refuses options that would take a job out of the farm's sight. Clear them either way. */
+int pp_sbatch_options_parse(struct pp_sbatch_options *options, const char *text,
+                            struct pp_error *error);
+void pp_sbatch_options_clear(struct pp_sbatch_options *options);
+
+/* The value of --output that names exactly this file. The caller frees it. */
+char *pp_sbatch_literal_path(const char *path);
+
+enum pp_sbatch_failure {
+    PP_SBATCH_REFUSED, /* and would be again */
+    PP_SBATCH_LIMITED, /* refused until jobs end or time passes */
+    PP_SBATCH_UNSURE,  /* no answer came, so the job may exist */
+};
+
+enum pp_sbatch_failure pp_sbatch_classify(const char *messages);

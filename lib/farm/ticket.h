@@ -1,0 +1,22 @@
+/*
+ * What a farm and one of its jobs tell each other, through two files in the state folder.
+ *
+ * The ticket holds the command. Whoever removes it owns the attempt: the job, to run it, or the
+ * farm, to call it off. So a job that turns up late, or twice, runs nothing. The result lies beside
+ * it. The farm creates that too, because NFS clients remember that a file was missing.
+ */
+#pragma once
+
+#include "farm/argv.h"
+#include "farm/outcome.h"
+
+/* The farm's side. */
+int pp_ticket_issue(const char *path, const struct pp_argv *command, struct pp_error *error);
+/* Afterwards no job can start the attempt. `result` tells what one has done so far. */
+int pp_ticket_close(const char *path, struct pp_result *result, struct pp_error *error);
+void pp_ticket_discard(const char *path);
+
+/* The job's side. Returns the descriptor for pp_ticket_report. Clear the command either way. */
+int pp_ticket_take(const char *path, struct pp_argv *command, struct pp_error *error);
+/* Once when the command starts, and once when it has ended. */
+int pp_ticket_report(int descriptor, const struct pp_result *result, struct pp_error *error);
