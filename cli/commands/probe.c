@@ -1,0 +1,122 @@
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "cluster.h"
+#include "output.h"
+#include "probe_output.h"
+#include "rank/weight.h"
+#include "slurm/load.h"
+#include "slurm/local_conf.h"
+#include "slurm/publish.h"
+
+/* Names the file to libslurm, which would otherwise look for a controller in DNS. */
+static bool use_local_slurm(void)
+{
+    char path[PATH_MAX];
+    return pp_slurm_find_conf(path) && setenv("SLURM_CONF", path, 1) == 0;
+}
+
+static struct pp_figure weigh(const struct pp_hardware *hardware,
+                              const struct pp_settings *settings)
+{
+    double units = 0;
+    enum pp_origin origin = PP_ORIGIN_READ;
+    for (size_t i = 0; i < hardware->gpu_kind_count; i++) {
+        const struct pp_gpu_kind *kind = &hardware->gpu_kinds[i];
+        struct pp_device device = pp_device_named(settings, kind->model ? kind->model->name : NULL);
+        units += kind->count * device.weight_units;
+        origin = MAX(origin, device.known ? PP_ORIGIN_LOOKED_UP : PP_ORIGIN_ASSUMED);
+    }
+    return (struct pp_figure){pp_weight(settings, hardware->cores, units), origin};
+}
+
+static int cannot_tell(const struct pp_error *error)
+{
+    return cli_fail("cannot tell whether this node has jobs: %s; --force measures anyway",
+                    error->text);
+}
+
+static int check_node_idle(const char *name, const struct pp_settings *settings)
+{
+    struct pp_error error;
+    struct pp_snapshot *snapshot = pp_snapshot_load_node(name, settings, &error);
+    if (!snapshot)
+        return cannot_tell(&error);
+    int status = CLI_OK;
+    if (pp_measure_check_idle(&snapshot->nodes[0], &error) < 0)
+        status = cli_fail("%s", error.text);
+    pp_snapshot_destroy(snapshot);
+    return status;
+}
+
+static int check_host_idle(const struct pp_settings *settings)
+{
+    struct pp_error error;
+    struct pp_hosts nodes;
+    if (pp_local_nodes(&nodes, &error) < 0)
+        return cannot_tell(&error);
+    int status = CLI_OK;
+    for (size_t i = 0; i < nodes.count && status == CLI_OK; i++)
+        status = check_node_idle(nodes.names[i], settings);
+    pp_hosts_clear(&nodes);
+    return status;
+}
+
+static int report(const struct cli_arguments *arguments, const struct pp_settings *settings)
+{
+    struct pp_error error;
+    struct cli_probe probe = {0};
+    if (pp_hardware_probe(cli_value(arguments, "input"), &probe.hardware, &error) < 0)
+        return cli_fail("%s", error.text);
+    probe.weight = weigh(&probe.hardware, settings);
+
+    struct pp_measurement measurement;
+    if (cli_flag(arguments, "measure")) {
+        if (pp_measure(&measurement, &error) < 0)
+            return cli_fail("%s", error.text);
+        if (!measurement.whole_machine)
+            cli_warn("measured only the %u of %u cores that this process may use",
+                     measurement.cores, probe.hardware.cores);
+        probe.measurement = &measurement;
+    }
+    return cli_flag(arguments, "json") ? cli_probe_print_json(&probe)
+                                       : cli_probe_print_table(&probe);
+}
+
+static int run(const struct cli_arguments *arguments)
+{
+    bool measure = cli_flag(arguments, "measure"), force = cli_flag(arguments, "force");
+    if (measure && pp_hardware_recording(cli_value(arguments, "input")))
+        return cli_usage("--measure runs on this machine, so it cannot go with --input or "
+                         "HWLOC_XMLFILE");
+    if (force && !measure)
+        return cli_usage("--force applies only to --measure");
+
+    struct pp_settings settings = pp_settings_defaults();
+    int status = CLI_OK;
+    if (use_local_slurm()) {
+        status = cli_settings_load(&settings);
+        if (status == CLI_OK && measure && !force)
+            status = check_host_idle(&settings);
+    }
+    if (status == CLI_OK)
+        status = report(arguments, &settings);
+    pp_settings_clear(&settings);
+    return status;
+}
+
+const struct cli_command cli_command_probe = {
+    .name = "probe",
+    .summary = "Show a machine's hardware and how fast it is",
+    .examples = "  prefer-power probe\n"
+                "  prefer-power probe --input node.xml --json\n"
+                "  prefer-power probe --measure\n",
+    .options =
+        {
+            {"input", "FILE", "probe this hwloc XML topology in place of this machine"},
+            {"measure", NULL, "also measure FLOP/s and memory bandwidth, for a few seconds"},
+            {"force", NULL, "measure even when this node has jobs"},
+            {"json", NULL, "print JSON"},
+        },
+    .run = run,
+};
