@@ -14,7 +14,7 @@ enum {
 };
 
 #define SXM "sxm,nvlink,hgx,dgx,dgxs"
-#define ADA(number) "rtx" #number "ada," #number "ada,rtxada" #number ",ada" #number
+#define ADA(number) "rtx" #number "ada,a" #number "ada," #number "ada,rtxada" #number ",ada" #number
 #define PRO(number) "rtxpro" #number ",pro" #number ",rtx" #number "pro," #number "blackwell"
 
 /* clang-format off */

@@ -6,31 +6,65 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/macros.h"
 
-/* hwloc gives no reason for refusing XML, so the message names the two usual ones. */
-static int fail_xml(const char *path, struct pp_error *error)
+enum {
+    LARGEST_XML_MB = 64,
+    LARGEST_XML = LARGEST_XML_MB << 20,
+};
+
+static int read_xml(const char *path, char *text, struct pp_error *error)
 {
-    if (strcmp(path, "-") != 0 && access(path, R_OK) != 0)
-        return pp_fail(error, "cannot read %s: %s", path, strerror(errno));
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(text, 1, LARGEST_XML, file) : 0;
+    int result = 0;
+    if (!file || ferror(file))
+        result = pp_fail(error, "cannot read %s: %s", path, strerror(errno));
+    else if (length == LARGEST_XML)
+        result = pp_fail(error, "cannot load %s: it is over %d MB", path, LARGEST_XML_MB);
+    if (file)
+        fclose(file);
+    return result;
+}
+
+/* hwloc's own parser takes only Unix line ends, no empty line and nothing before the first tag. */
+static void tidy_xml(char *text)
+{
+    char *end = text;
+    for (const char *at = strchrnul(text, '<'); *at; at++) {
+        char c = (char)(*at == '\r' ? '\n' : *at);
+        if (c != '\n' || end[-1] != '\n')
+            *end++ = c;
+    }
+    *end = '\0';
+}
+
+static int parse_xml(hwloc_topology_t hwloc, const char *path, char *text, struct pp_error *error)
+{
+    tidy_xml(text);
+    if (hwloc_topology_set_xmlbuffer(hwloc, text, (int)strlen(text) + 1) == 0 &&
+        hwloc_topology_load(hwloc) == 0)
+        return 0;
+    /* hwloc gives no reason, so name the two usual ones. */
     return pp_fail(error,
                    "cannot load %s: it is not an hwloc XML topology, or its format is too new for "
                    "hwloc " HWLOC_VERSION " (export it with lstopo --export-xml-flags v2)",
                    path);
 }
 
-static int load(hwloc_topology_t hwloc, const char *xml_path, struct pp_error *error)
+static int load_xml(hwloc_topology_t hwloc, const char *path, struct pp_error *error)
 {
-    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    hwloc_topology_set_io_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    if (xml_path) {
-        if (hwloc_topology_set_xml(hwloc, xml_path) < 0 || hwloc_topology_load(hwloc) < 0)
-            return fail_xml(xml_path, error);
-        return 0;
-    }
+    char *text = calloc(LARGEST_XML, 1);
+    if (!text)
+        return pp_fail_memory(error);
+    int result = read_xml(path, text, error) < 0 ? -1 : parse_xml(hwloc, path, text, error);
+    free(text);
+    return result;
+}
 
+static int load_this_machine(hwloc_topology_t hwloc, struct pp_error *error)
+{
     /* These would start GPU drivers or call X servers, and the PCI bus tells all that we need. */
     static const char *const unwanted[] = {"cuda", "nvml", "rsmi", "levelzero", "opencl", "gl"};
     for (size_t i = 0; i < PP_COUNT(unwanted); i++)
@@ -45,7 +79,10 @@ int pp_topology_load(struct pp_topology *topology, const char *xml_path, struct 
     *topology = (struct pp_topology){0};
     if (hwloc_topology_init(&topology->hwloc) < 0)
         return pp_fail_memory(error);
-    if (load(topology->hwloc, xml_path, error) < 0) {
+    hwloc_topology_t hwloc = topology->hwloc;
+    hwloc_topology_set_flags(hwloc, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
+    hwloc_topology_set_io_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if ((xml_path ? load_xml(hwloc, xml_path, error) : load_this_machine(hwloc, error)) < 0) {
         pp_topology_clear(topology);
         return -1;
     }

@@ -10,10 +10,8 @@ setup() {
 
 teardown() { stop_cluster; }
 
-# Prints what a Python expression gives for the probe's JSON, whose keys are its names.
-figures() { # EXPRESSION [PROBE-OPTION...]
-  prefer-power probe --json "${@:2}" |
-    python3 -c 'import json, sys; print(*eval(sys.argv[1] + ",", json.load(sys.stdin)))' "$1"
+figures() { # JQ-FILTER [PROBE-OPTION...]
+  prefer-power probe --json "${@:2}" | jq --raw-output "[$1] | join(\" \")"
 }
 
 put() { # FILE TEXT
@@ -51,7 +49,7 @@ make_arm_sysfs() { # ROOT
 @test "a recorded machine gives its figures and where each is from" {
   require_data
   local dgx=$PP_DATA_DIR/topologies/skylake-dgx2-16xV100-trimmed.xml
-  assert_equal "$(figures 'cores, gpus, cpu_gflops, weight' --input "$dgx")" "4 16 396.8 164"
+  assert_equal "$(figures '.cores, .gpus, .cpu_gflops, .weight' --input "$dgx")" "4 16 396.8 164"
   assert_equal "$(HWLOC_XMLFILE=$dgx prefer-power probe)" "$(prefer-power probe --input "$dgx")"
 
   run -0 prefer-power probe --input "$PP_DATA_DIR/topologies/zenplus-2990WX-mixed-gpus.xml"
@@ -69,7 +67,7 @@ make_arm_sysfs() { # ROOT
 }
 
 @test "Linux supplies the Arm part, the clock and the link rate, but not to a recording" {
-  local asked='core_kinds[0]["microarchitecture"], cpu_gflops, link_gbps, origins["link_gbps"]'
+  local asked='.core_kinds[0].microarchitecture, .cpu_gflops, .link_gbps, .origins.link_gbps'
   make_arm_sysfs root
   export HWLOC_FSROOT=$PWD/root HWLOC_COMPONENTS=linux,stop
   assert_equal "$(figures "$asked")" "neoverse-v1 80 100 read"
@@ -91,6 +89,14 @@ make_arm_sysfs() { # ROOT
   done
   run -1 prefer-power probe --input missing.xml
   assert_contains "$output" "cannot read missing.xml: No such file"
+  run -1 prefer-power probe --input /dev/zero
+  assert_contains "$output" "over 64 MB"
+}
+
+@test "line ends, empty lines and a byte order mark change nothing" {
+  lstopo-no-graphics --input "package:2 core:3 pu:2" clean.xml
+  sed '1s/^/\xef\xbb\xbf/; s/$/\r\n\r/' clean.xml >saved.xml
+  assert_equal "$(figures '.cores, .threads' --input saved.xml)" "6 12"
 }
 
 @test "a recording cannot be measured, and --force needs --measure" {
@@ -106,17 +112,17 @@ make_arm_sysfs() { # ROOT
   printf '[weight]\ncore = 2\n' >prefer-power.conf
   start_cluster --file prefer-power.conf --no-slurmd --no-controller
   lstopo-no-graphics --input "core:6 pu:1" six.xml
-  assert_equal "$(figures weight --input six.xml)" 12
+  assert_equal "$(figures .weight --input six.xml)" 12
 }
 
 @test "--measure refuses on a node with jobs, unless forced" {
-  local asked='measured["cpu_gflops"] > 0, measured["origins"]["bandwidth_gbs"]'
+  local asked='.measured | .cpu_gflops > 0, .origins.bandwidth_gbs'
   start_cluster --no-plugin 'NodeName=n[1-2] CPUs=2'
-  assert_equal "$(figures '"measured" in globals()')" False
-  assert_equal "$(figures "$asked" --measure)" "True measured"
+  assert_equal "$(figures 'has("measured")')" false
+  assert_equal "$(figures "$asked" --measure)" "true measured"
 
   occupy n2 --ntasks=1
   run -1 prefer-power probe --measure
   assert_contains "$output" "n2 has jobs"
-  assert_equal "$(figures "$asked" --measure --force)" "True measured"
+  assert_equal "$(figures "$asked" --measure --force)" "true measured"
 }
