@@ -115,14 +115,22 @@ make_arm_sysfs() { # ROOT
   assert_equal "$(figures .weight --input six.xml)" 12
 }
 
-@test "--measure refuses on a node with jobs, unless forced" {
+@test "--measure refuses while its own node has jobs, unless forced" {
   local asked='.measured | .cpu_gflops > 0, .origins.bandwidth_gbs'
-  start_cluster --no-plugin 'NodeName=n[1-2] CPUs=2'
+  local here=${HOSTNAME%%.*}
+  start_cluster --no-plugin "NodeName=$here CPUs=2" "NodeName=other CPUs=2"
+  occupy other
   assert_equal "$(figures 'has("measured")')" false
   assert_equal "$(figures "$asked" --measure)" "true measured"
 
-  occupy n2 --ntasks=1
+  occupy "$here" --ntasks=1
   run -1 prefer-power probe --measure
-  assert_contains "$output" "n2 has jobs"
+  assert_contains "$output" "$here has jobs"
   assert_equal "$(figures "$asked" --measure --force)" "true measured"
+}
+
+@test "--measure refuses when the controller cannot say whether there are jobs" {
+  start_cluster --no-plugin --no-slurmd --no-controller MessageTimeout=2
+  run -1 prefer-power probe --measure
+  assert_contains "$output" "cannot tell whether this node has jobs"
 }
