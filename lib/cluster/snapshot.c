@@ -44,6 +44,15 @@ uint64_t pp_node_free_gres(const struct pp_node *node, const char *name, const c
     return total - MIN(used, total);
 }
 
+bool pp_node_consumes_gres(const struct pp_node *node, const char *name)
+{
+    const struct pp_gres_list *list = &node->kind->gres;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].no_consume && strcmp(list->items[i].name, name) == 0)
+            return false;
+    return true;
+}
+
 const char *pp_node_state_name(const struct pp_node *node)
 {
     static const char *const names[] = {

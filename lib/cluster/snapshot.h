@@ -130,5 +130,7 @@ bool pp_node_idle(const struct pp_node *node);
 uint32_t pp_node_free_cores(const struct pp_node *node);
 /* A NULL or empty `type` matches every type. */
 uint64_t pp_node_free_gres(const struct pp_node *node, const char *name, const char *type);
+/* False for a GRES that is marked no_consume. */
+bool pp_node_consumes_gres(const struct pp_node *node, const char *name);
 /* One word: "idle", "mixed", "allocated", "reserved", "drained" and so on. */
 const char *pp_node_state_name(const struct pp_node *node);

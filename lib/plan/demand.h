@@ -1,0 +1,45 @@
+/* A request as Slurm would read it in one partition: defaults filled in, node count bounded. */
+#pragma once
+
+#include "plan/constraint.h"
+#include "plan/request.h"
+
+enum {
+    PP_DEMAND_MAX_GRES = 8
+};
+
+/* One GRES. A node gives at least `per_node`, and more as its tasks need. */
+struct pp_gres_need {
+    const char *name;
+    const char *type;
+    uint64_t per_node, per_task, per_job;
+};
+
+struct pp_demand {
+    const struct pp_snapshot *snapshot;
+    const struct pp_request *request;
+    const struct pp_partition *partition;
+    const struct pp_reservation *reservation;
+    struct pp_constraint constraint, prefer;
+    struct pp_share share;
+
+    uint32_t min_nodes, max_nodes; /* of the list; at least 1 */
+    uint32_t tasks;                /* 0: one for each node */
+    uint32_t cpus_per_task;
+    uint32_t min_cpus_per_node;
+    struct pp_memory memory; /* 0 MB: all of a node's */
+    uint64_t cpus_per_gpu, memory_per_gpu_mb;
+    struct pp_gres_need gres[PP_DEMAND_MAX_GRES];
+    size_t gres_count;
+    uint64_t job_gpus; /* --gpus: to be found on the nodes together */
+    bool needs_idle;   /* a node with no other job */
+    bool keeps_others_out;
+    time_t end;
+};
+
+/* Fails, with a reason for the user, on a request that the planner cannot judge. */
+int pp_demand_init(struct pp_demand *demand, const struct pp_snapshot *snapshot,
+                   const struct pp_request *request, struct pp_error *reason);
+
+/* Whether Slurm would start the job on CPUs that another is using, in place of making it wait. */
+bool pp_demand_oversubscribes(const struct pp_demand *demand);

@@ -1,0 +1,199 @@
+#include "plan/ladder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "plan/fit.h"
+
+struct rung {
+    const char *name;
+    int length;
+    struct pp_node strongest_node; /* emptied, since the job may start at any time */
+    struct pp_score strongest, weakest;
+};
+
+struct rungs {
+    struct rung items[PP_LADDER_MAX_RUNGS];
+    size_t count;
+    bool overflowed;
+};
+
+/* Only these are sure to be in slurm.conf. Others may vanish at a reconfigure, stranding the job.
+ */
+static bool usable(const char *feature, size_t length, const char *site_features)
+{
+    return (length > 3 && strncmp(feature, "pp_", 3) == 0) ||
+           pp_list_has_span(site_features, feature, length);
+}
+
+static const char *harm_to_cluster(const struct pp_demand *demand,
+                                   const struct pp_settings *settings)
+{
+    const struct pp_site *site = &demand->snapshot->site;
+    if (site->preemption)
+        return "with preemption on, it could preempt a job beside idle nodes";
+    if (site->power_saving)
+        return "with power saving on, it could wake a node beside idle ones";
+    if (site->node_features_plugin)
+        return "with NodeFeaturesPlugins, it could reboot a node";
+    if (site->submit_rules && settings->method != PP_METHOD_LADDER)
+        return "it would hide a constraint that a job_submit plugin adds";
+    if (pp_demand_oversubscribes(demand))
+        return "with OverSubscribe, it would double jobs up beside idle nodes";
+    return NULL;
+}
+
+static const char *harm_to_job(const struct pp_demand *demand)
+{
+    const struct pp_request *request = demand->request;
+    const struct pp_site *site = &demand->snapshot->site;
+    if (demand->max_nodes > 1 || request->max_nodes > 1)
+        return "the job may use more than one node";
+    if (request->array_width && !site->ladder_suits_arrays)
+        return "this Slurm does not backfill an array that has one";
+    if (request->partitions && strchr(request->partitions, ','))
+        return "the job names several partitions";
+    if (demand->reservation)
+        return "the job names a reservation";
+    if (demand->prefer.count)
+        return "the job has its own --prefer";
+    if (demand->share.whole_node && site->enforces_limits)
+        return "a larger node could put a whole-node job over a limit";
+    if (pp_constraint_joining(&demand->constraint) == PP_JOINS_NOT)
+        return "the job's constraint cannot be joined to one";
+    return NULL;
+}
+
+static void add_to_rung(struct rungs *rungs, const char *name, size_t length,
+                        const struct pp_ranked *ranked)
+{
+    struct rung *rung = rungs->items;
+    while (rung < rungs->items + rungs->count &&
+           (rung->length != (int)length || memcmp(rung->name, name, length) != 0))
+        rung++;
+    if (rung == rungs->items + PP_LADDER_MAX_RUNGS) {
+        rungs->overflowed = true;
+        return;
+    }
+    if (rung == rungs->items + rungs->count) {
+        *rung = (struct rung){name, (int)length, *ranked->node, ranked->score, ranked->score};
+        rungs->count++;
+    } else if (pp_score_compare(&ranked->score, &rung->strongest) < 0) {
+        rung->strongest_node = *ranked->node;
+        rung->strongest = ranked->score;
+    } else if (pp_score_compare(&ranked->score, &rung->weakest) > 0) {
+        rung->weakest = ranked->score;
+    }
+}
+
+/* Returns whether the node is on any rung. */
+static bool add_node(struct rungs *rungs, const struct pp_ranked *ranked, const char *site_features)
+{
+    bool covered = false;
+    for (const char *at = ranked->node->features; !pp_text_empty(at);) {
+        size_t length = strcspn(at, ",");
+        if (length < PP_LADDER_NAME_SIZE && usable(at, length, site_features)) {
+            add_to_rung(rungs, at, length, ranked);
+            covered = true;
+        }
+        at += length + (at[length] == ',');
+    }
+    return covered;
+}
+
+static int find_rungs(const struct pp_demand *demand, const struct pp_profile *profile,
+                      const char *site_features, struct rungs *rungs, struct pp_error *reason)
+{
+    const struct pp_node *uncovered = NULL, *asleep = NULL;
+    for (size_t i = 0; i < demand->snapshot->node_count; i++) {
+        const struct pp_node *node = &demand->snapshot->nodes[i];
+        if (pp_fit_ever(demand, node).misfit != PP_FITS)
+            continue;
+        struct pp_node empty = pp_node_emptied(node);
+        struct pp_ranked ranked = {&empty, pp_score_node(profile, &empty, &demand->share)};
+        if (!add_node(rungs, &ranked, site_features))
+            uncovered = node;
+        if (node->state == PP_NODE_POWERED_DOWN)
+            asleep = node;
+    }
+    if (rungs->count == 0)
+        return pp_fail(reason,
+                       "no node that can hold the job has a pp_ feature or one of features=");
+    if (uncovered)
+        return pp_fail(reason, "%s has no pp_ feature and none of features=", uncovered->name);
+    if (asleep)
+        return pp_fail(reason, "it could wake %s", asleep->name);
+    if (rungs->count == 1)
+        return pp_fail(reason, "the nodes that can hold the job all have the same feature");
+    return rungs->overflowed ? pp_fail(reason, "it would have over %d rungs", PP_LADDER_MAX_RUNGS)
+                             : 0;
+}
+
+/* Slurm may take any node of a rung, so a rung is as strong as its weakest. */
+static int compare_rungs(const void *left, const void *right)
+{
+    const struct rung *a = left, *b = right;
+    int order = pp_score_compare(&a->weakest, &b->weakest);
+    if (order == 0)
+        order = pp_ranked_compare(&(struct pp_ranked){&a->strongest_node, a->strongest},
+                                  &(struct pp_ranked){&b->strongest_node, b->strongest});
+    return order ? order : PP_COMPARE(a->name, b->name);
+}
+
+static int write_ladder(const struct pp_demand *demand, const struct rungs *rungs,
+                        struct pp_ladder *ladder, struct pp_error *reason)
+{
+    char text[PP_LADDER_MAX_RUNGS * PP_LADDER_NAME_SIZE + 1];
+    int length = 0;
+    for (size_t i = 0; i < rungs->count; i++)
+        length += sprintf(text + length, "%c%.*s", i ? '|' : '[', rungs->items[i].length,
+                          rungs->items[i].name);
+
+    /* --prefer replaces the constraint, so that is repeated. In front, Slurm 22.05 could drop it.
+     */
+    bool wrap = pp_constraint_joining(&demand->constraint) == PP_JOINS_IN_PARENTHESES;
+    bool any = demand->constraint.count > 0;
+    length = snprintf(ladder->prefer, sizeof ladder->prefer, "%s]%s%s%s%s", text, any ? "&" : "",
+                      wrap ? "(" : "", any ? demand->request->constraint : "", wrap ? ")" : "");
+    if (length > PP_LADDER_MAX_LENGTH)
+        return pp_fail(reason, "it would be over %d characters long", PP_LADDER_MAX_LENGTH);
+    return 0;
+}
+
+int pp_ladder_build(const struct pp_demand *demand, const struct pp_profile *profile,
+                    const struct pp_settings *settings, struct pp_ladder *ladder,
+                    struct pp_error *reason)
+{
+    const char *harm = harm_to_cluster(demand, settings);
+    if (harm || (harm = harm_to_job(demand)))
+        return pp_fail(reason, "%s", harm);
+    struct rungs rungs = {0};
+    if (find_rungs(demand, profile, settings->features, &rungs, reason))
+        return -1;
+    qsort(rungs.items, rungs.count, sizeof *rungs.items, compare_rungs);
+
+    *ladder = (struct pp_ladder){.rungs = rungs.count, .in_order = true};
+    for (size_t i = 1; i < rungs.count; i++)
+        if (pp_score_compare(&rungs.items[i].strongest, &rungs.items[i - 1].weakest) < 0)
+            ladder->in_order = false;
+    const struct rung *top = &rungs.items[0];
+    snprintf(ladder->witness, sizeof ladder->witness, "%s", top->strongest_node.name);
+    snprintf(ladder->witness_feature, sizeof ladder->witness_feature, "%.*s", top->length,
+             top->name);
+    return write_ladder(demand, &rungs, ladder, reason);
+}
+
+bool pp_ladder_recognise(const char *prefer, const char *site_features)
+{
+    if (!prefer || *prefer != '[')
+        return false;
+    do {
+        size_t length = strcspn(++prefer, "|]");
+        if (!usable(prefer, length, site_features))
+            return false;
+        prefer += length;
+    } while (*prefer == '|');
+    return *prefer == ']' && (prefer[1] == '\0' || prefer[1] == '&');
+}

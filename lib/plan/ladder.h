@@ -1,0 +1,32 @@
+/* A --prefer list of features, strongest first, which Slurm tries when the job starts. */
+#pragma once
+
+#include "plan/demand.h"
+#include "settings/settings.h"
+
+enum {
+    PP_LADDER_MAX_LENGTH = 1024, /* Slurm rejects a longer one */
+    PP_LADDER_MAX_RUNGS = 64,
+    PP_LADDER_NAME_SIZE = 128,
+};
+
+struct pp_ladder {
+    char prefer[PP_LADDER_MAX_LENGTH + 1];
+    size_t rungs;
+    bool in_order; /* no node is stronger than any node of an earlier rung */
+    /* One node that can hold the job, and its rung. While it has that, Slurm accepts the ladder. */
+    char witness[PP_LADDER_NAME_SIZE];
+    char witness_feature[PP_LADDER_NAME_SIZE];
+};
+
+/*
+ * Fails, with a reason for the user, wherever a ladder is not available or could do harm. To learn
+ * whether a partition can have one at all, pass the demand of a batch request that names only it.
+ */
+int pp_ladder_build(const struct pp_demand *demand, const struct pp_profile *profile,
+                    const struct pp_settings *settings, struct pp_ladder *ladder,
+                    struct pp_error *reason);
+
+/* Whether a --prefer text starts with a ladder of ours, made of pp_ features and `site_features`.
+ */
+bool pp_ladder_recognise(const char *prefer, const char *site_features);

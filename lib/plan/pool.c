@@ -1,0 +1,87 @@
+#include "plan/pool.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "rank/power.h"
+
+static void multiply(struct pp_take *take, uint64_t copies)
+{
+    take->cpus *= copies;
+    take->memory_mb *= copies;
+    for (size_t i = 0; i < PP_DEMAND_MAX_GRES; i++)
+        take->gres[i] *= copies;
+}
+
+/* Each task is taken to split evenly over its fewest nodes. Returns whether all of them fit. */
+static bool take_strongest(struct pp_plan *plan, const struct pp_candidates *sorted)
+{
+    const struct pp_demand *demand = &plan->demand;
+    uint32_t tasks = howmany(MAX(demand->tasks, 1U), demand->min_nodes);
+    uint32_t gpus = (uint32_t)howmany(MIN(demand->job_gpus, UINT32_MAX), demand->min_nodes);
+    uint64_t width = demand->request->array_width;
+    uint64_t missing = width * demand->min_nodes;
+    for (size_t i = 0; i < sorted->count && missing > 0; i++) {
+        const struct pp_candidate *next = &sorted->items[i];
+        if (next->fit.tasks < tasks || next->fit.gpus < gpus)
+            continue;
+        struct pp_take take = pp_fit_take(demand, next->ranked.node, tasks, gpus);
+        uint64_t copies = demand->needs_idle ? 1 : pp_fit_copies(demand, &take);
+        copies = MIN(copies, MIN(missing, width));
+        if (copies == 0)
+            continue;
+        multiply(&take, copies);
+        plan->takes[plan->take_count++] = take;
+        plan->slowest = next->ranked.score;
+        missing -= copies;
+    }
+    return missing == 0;
+}
+
+static int exclude_the_rest(struct pp_plan *plan, struct pp_error *error)
+{
+    const struct pp_demand *demand = &plan->demand;
+    const struct pp_snapshot *snapshot = demand->snapshot;
+    bool *needed = calloc(snapshot->node_count + 1, sizeof *needed);
+    plan->excluded = calloc(snapshot->node_count + 1, sizeof(struct pp_node *));
+    if (!needed || !plan->excluded) {
+        free(needed);
+        return pp_fail_memory(error);
+    }
+    for (size_t i = 0; i < plan->take_count; i++)
+        needed[plan->takes[i].node - snapshot->nodes] = true;
+
+    /* A spare node as strong as the slowest stays, unless Slurm could take it for a stronger one.
+     */
+    const struct pp_take *top = &plan->takes[0];
+    struct pp_score strongest = pp_score_node(&plan->profile, top->node, &demand->share);
+    int least = pp_score_compare(&strongest, &plan->slowest) == 0 ? 0 : -1;
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        const struct pp_node *node = &snapshot->nodes[i];
+        if (needed[i] || pp_fit_ever(demand, node).misfit != PP_FITS)
+            continue;
+        bool free_now = pp_fit_now(demand, node).misfit == PP_FITS;
+        struct pp_node seen = free_now ? *node : pp_node_emptied(node);
+        struct pp_score score = pp_score_node(&plan->profile, &seen, &demand->share);
+        bool ties_by_weight = pp_node_idle(&seen) == pp_node_idle(top->node) &&
+                              node->power->weight >= top->node->power->weight;
+        int order = pp_score_compare(&score, &plan->slowest);
+        if (order > least || (order == 0 && !ties_by_weight))
+            plan->excluded[plan->excluded_count++] = node;
+    }
+    free(needed);
+    return 0;
+}
+
+int pp_pool_fill(struct pp_plan *plan, struct pp_candidates *candidates, struct pp_error *error)
+{
+    pp_candidates_sort(candidates);
+    uint64_t most = (uint64_t)plan->demand.request->array_width * plan->demand.min_nodes;
+    plan->takes = calloc(MIN(candidates->count, most) + 1, sizeof *plan->takes);
+    if (!plan->takes)
+        return pp_fail_memory(error);
+    if (take_strongest(plan, candidates) && plan->take_count > 0)
+        return exclude_the_rest(plan, error);
+    plan->take_count = 0;
+    return 0;
+}
