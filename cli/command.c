@@ -56,6 +56,8 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
         if (found < FIRST_OPTION)
             return cli_usage("unknown option '%s'; see 'prefer-power %s --help'", argv[optind - 1],
                              command->name);
+        if (optarg && arguments.values[found - FIRST_OPTION])
+            return cli_usage("--%s is given twice", command->options[found - FIRST_OPTION].name);
         arguments.values[found - FIRST_OPTION] = optarg ? optarg : "";
     }
     arguments.operands = argv + optind;

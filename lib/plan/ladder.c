@@ -112,7 +112,7 @@ static int find_rungs(const struct pp_demand *demand, const struct pp_profile *p
         if (pp_fit_ever(demand, node).misfit != PP_FITS)
             continue;
         struct pp_node empty = pp_node_emptied(node);
-        struct pp_ranked ranked = {&empty, pp_score_node(profile, &empty, &demand->share)};
+        struct pp_ranked ranked = {&empty, pp_score_idle(profile, node->power, &demand->share)};
         if (!add_node(rungs, &ranked, site_features))
             uncovered = node;
         if (node->state == PP_NODE_POWERED_DOWN)
@@ -183,17 +183,4 @@ int pp_ladder_build(const struct pp_demand *demand, const struct pp_profile *pro
     snprintf(ladder->witness_feature, sizeof ladder->witness_feature, "%.*s", top->length,
              top->name);
     return write_ladder(demand, &rungs, ladder, reason);
-}
-
-bool pp_ladder_recognise(const char *prefer, const char *site_features)
-{
-    if (!prefer || *prefer != '[')
-        return false;
-    do {
-        size_t length = strcspn(++prefer, "|]");
-        if (!usable(prefer, length, site_features))
-            return false;
-        prefer += length;
-    } while (*prefer == '|');
-    return *prefer == ']' && (prefer[1] == '\0' || prefer[1] == '&');
 }

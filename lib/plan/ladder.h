@@ -26,7 +26,3 @@ struct pp_ladder {
 int pp_ladder_build(const struct pp_demand *demand, const struct pp_profile *profile,
                     const struct pp_settings *settings, struct pp_ladder *ladder,
                     struct pp_error *reason);
-
-/* Whether a --prefer text starts with a ladder of ours, made of pp_ features and `site_features`.
- */
-bool pp_ladder_recognise(const char *prefer, const char *site_features);

@@ -23,6 +23,7 @@ static void note_gpus(const struct pp_gres_list *list, struct pp_share *share)
         if (gres->count == 0 || !pp_list_has("gpu,shard,mps", gres->name))
             continue;
         share->wants_gpus = true;
+        share->wants_shards = pp_text_equal(gres->name, "shard");
         if (*gres->type)
             share->gpu_type = gres->type;
     }

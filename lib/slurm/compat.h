@@ -11,6 +11,7 @@
 
 /* libslurm exports these, but no installed header declares them. */
 extern slurm_conf_t slurm_conf;
+char *slurm_get_extra_conf_path(const char *name);
 void slurm_xfree(void **pointer);
 void slurm_free_job_desc_msg(job_desc_msg_t *message);
 void slurm_free_will_run_response_msg(void *message);
@@ -20,6 +21,13 @@ void slurm_free_will_run_response_msg(void *message);
 typedef hostlist_t *pp_hostlist;
 #else
 typedef hostlist_t pp_hostlist;
+#endif
+
+/* What a job's user and group are when the command line names none. */
+#if PP_SLURM_SINCE(23, 2)
+#define PP_NO_ID 99
+#else
+#define PP_NO_ID NO_VAL
 #endif
 
 /* In 22.05, an array with --prefer gets no backfill reservation. */
@@ -87,4 +95,26 @@ static inline int pp_slurm_print_topology(FILE *out)
 #endif
     slurm_free_topo_info_msg(topology);
     return 0;
+}
+
+static inline bool pp_slurm_has_segments(const job_desc_msg_t *job)
+{
+#if PP_SLURM_SINCE(24, 5)
+    return job->segment_size != 0 && job->segment_size != NO_VAL16;
+#else
+    (void)job;
+    return false;
+#endif
+}
+
+/* Why a job waits, as squeue words it. */
+static inline const char *pp_slurm_reason(const slurm_job_info_t *job)
+{
+#if PP_SLURM_SINCE(24, 5)
+    extern const char *slurm_job_state_reason_string(enum job_state_reason reason);
+    return slurm_job_state_reason_string(job->state_reason);
+#else
+    extern char *slurm_job_reason_string(enum job_state_reason reason);
+    return slurm_job_reason_string(job->state_reason);
+#endif
 }

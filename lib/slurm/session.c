@@ -32,11 +32,12 @@ const char *pp_slurm_conf_path(void)
     return slurm_conf.slurm_conf;
 }
 
+/* On a configless host the files are not in one folder, but in memory. */
 static void beside_slurm_conf(const char *name, char path[PATH_MAX])
 {
-    const char *conf = slurm_conf.slurm_conf ? slurm_conf.slurm_conf : "";
-    const char *slash = strrchr(conf, '/');
-    snprintf(path, PATH_MAX, "%.*s%s", slash ? (int)(slash - conf) + 1 : 0, conf, name);
+    void *found = slurm_get_extra_conf_path(name);
+    snprintf(path, PATH_MAX, "%s", found ? (char *)found : "");
+    slurm_xfree(&found);
 }
 
 const char *pp_slurm_plugstack_path(void)

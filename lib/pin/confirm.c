@@ -1,0 +1,71 @@
+#include "pin/confirm.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+    /* The calls are made one after another, and a start is given in whole seconds. */
+    SLACK_SECONDS = 2
+};
+
+static bool as_planned(const struct pp_plan *plan, const struct pp_verdict *edited)
+{
+    if (!edited->accepted || !pp_text_equal(edited->partition, plan->demand.partition->name))
+        return false;
+    if (plan->outcome == PP_OUTCOME_LADDER)
+        return true;
+    return !edited->preempts &&
+           (plan->outcome == PP_OUTCOME_POOL || edited->node_count == plan->take_count);
+}
+
+/* Whether the plain job could not do better, nor go to another partition. */
+static bool beyond_doubt(const struct pp_plan *plan, const struct pp_verdict *edited)
+{
+    const struct pp_snapshot *snapshot = plan->demand.snapshot;
+    const char *partitions = plan->demand.request->partitions;
+    return as_planned(plan, edited) && !snapshot->site.submit_rules &&
+           !(partitions && strchr(partitions, ',')) &&
+           (plan->outcome == PP_OUTCOME_LADDER || edited->start <= snapshot->now + SLACK_SECONDS);
+}
+
+/* A start time means little by itself, since the queue adds to it. Only the difference counts. */
+static void compare(const struct pp_plan *plan, const struct pp_edit *edit,
+                    const struct pp_verdict *edited, const struct pp_verdict *plain,
+                    struct pp_objection *objection)
+{
+    const char *what = edit->outcome == PP_OUTCOME_POOL ? "the pool" : edit->value;
+    struct pp_error *reason = &objection->reason;
+    if (!plain->accepted) {
+        pp_error_set(reason, "Slurm cannot place the job as it is: %s", plain->refusal.text);
+    } else if (!pp_text_equal(plain->partition, plan->demand.partition->name)) {
+        memcpy(objection->partition, plain->partition, sizeof objection->partition);
+        pp_error_set(reason, "Slurm would run the job in partition %s", plain->partition);
+    } else if (!edited->accepted) {
+        objection->later = true;
+        pp_error_set(reason, "Slurm would refuse %.200s: %s", what, edited->refusal.text);
+    } else if (!as_planned(plan, edited)) {
+        pp_error_set(reason, "on %.200s, Slurm would %s", what,
+                     edited->preempts ? "preempt a job" : "change the partition or the node count");
+    } else if (plan->outcome != PP_OUTCOME_LADDER && edited->start > plain->start + SLACK_SECONDS) {
+        objection->later = true;
+        pp_error_set(reason, "on %.200s, the job would start later", what);
+    }
+}
+
+int pp_confirm(struct pp_confirmation *confirmation, const struct pp_plan *plan,
+               const struct pp_edit *edit, struct pp_objection *objection, struct pp_error *error)
+{
+    *objection = (struct pp_objection){0};
+    struct pp_verdict edited;
+    if (pp_description_try(confirmation->description, edit, &edited, error))
+        return -1;
+    if (beyond_doubt(plan, &edited))
+        return 0;
+    if (!confirmation->asked_plain &&
+        pp_description_try(confirmation->description, NULL, &confirmation->plain, error))
+        return -1;
+    confirmation->asked_plain = true;
+    compare(plan, edit, &edited, &confirmation->plain, objection);
+    return 0;
+}

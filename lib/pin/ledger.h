@@ -1,0 +1,78 @@
+/*
+ * What one user's submissions have just been promised. sbatch returns before its job is scheduled,
+ * so without this the next submission would see the same node as idle.
+ */
+#pragma once
+
+#include "slurm/jobs.h"
+
+enum {
+    PP_LEDGER_VERSION = 1,
+    PP_LEDGER_MAX_CLAIMS = 100000,
+    /* How long a pin is watched past its deadline, when the controller does not answer. */
+    PP_LEDGER_PATIENCE_MS = 15 * 60 * 1000,
+    /* How long a settled claim is kept for submissions whose snapshot is older. */
+    PP_LEDGER_LINGER_MS = 10 * 1000,
+};
+
+enum {
+    PP_CLAIM_BATCH = 1,  /* the helper releases it */
+    PP_CLAIM_SEEN = 2,   /* its job was once in the controller's list */
+    PP_CLAIM_CLOSED = 4, /* nothing is left to release */
+    PP_CLAIM_FLAGS = 7,
+};
+
+/* One node of one pin, as stored. Times in ms are by this host's clock. */
+struct pp_claim {
+    int64_t made_ms, deadline_ms;
+    int64_t settled_ms; /* from when node queries show the truth; 0 until then */
+    int64_t made;       /* by the controller's clock, in seconds */
+    uint64_t memory_mb;
+    uint32_t cpus;
+    uint32_t tag;
+    int32_t pid;
+    uint32_t flags;
+    uint32_t node_index; /* where to look first */
+    uint32_t reserved;
+    char node[64];
+    char gres[136]; /* as Slurm writes them */
+};
+
+struct pp_ledger_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t nonce;
+};
+
+struct pp_ledger {
+    uint32_t nonce;
+    struct pp_claim *claims; /* the nodes of one pin are neighbours */
+    size_t count;
+};
+
+/* Keeps the claims that are sound and still of use. Damage only loses claims, so it is no error. */
+int pp_ledger_parse(const void *bytes, size_t size, int64_t now_ms, struct pp_ledger *ledger,
+                    struct pp_error *error);
+
+/* The stored form is this and then the claims. */
+struct pp_ledger_header pp_ledger_header(const struct pp_ledger *ledger);
+
+/* Room for `count` more claims, zeroed, at the end. NULL when the ledger is full. */
+struct pp_claim *pp_ledger_grow(struct pp_ledger *ledger, size_t count, struct pp_error *error);
+void pp_ledger_clear(struct pp_ledger *ledger);
+
+/* Whether a node query that began at that time may not show the claim's job. */
+bool pp_claim_counts(const struct pp_claim *claim, int64_t query_ms);
+
+/* Whether the helper has yet to see that its job is released or no longer pending. */
+bool pp_claim_watched(const struct pp_claim *claim);
+
+/* Ends a pin's claims: its job has started, was released, or will never be submitted. */
+void pp_ledger_close(struct pp_ledger *ledger, uint32_t tag, int64_t now_ms);
+
+/*
+ * Settles and closes claims by the user's jobs. `gone` lists the tags whose submission was over
+ * before the jobs were read, so that a job of theirs that is missing will never come.
+ */
+int pp_ledger_reconcile(struct pp_ledger *ledger, const struct pp_jobs *jobs, const uint32_t *gone,
+                        size_t gone_count, int64_t now_ms, struct pp_error *error);

@@ -1,0 +1,42 @@
+/*
+ * The mark that says an edit to a job is ours. The plugin is never told the job's id, so it puts
+ * 31 bits in --delay-boot or, where that is in use, in an empty comment:
+ *
+ *     7 magic, which is also the format's version | 2 kind | 12 hash of the edit | 10 nonce
+ *
+ * The hash ties the tag to the list, so a list that the user sets later is theirs.
+ */
+#pragma once
+
+#include "slurm/jobs.h"
+
+enum pp_tag_kind {
+    PP_TAG_NODELIST,
+    PP_TAG_WIDER_NODELIST, /* which raised the job's node count from one */
+    PP_TAG_POOL,
+    PP_TAG_LADDER,
+};
+
+enum {
+    PP_TAG_COMMENT_SIZE = 32
+};
+
+int pp_tag_make(enum pp_tag_kind kind, const char *value, uint32_t nonce, uint32_t *tag,
+                struct pp_error *error);
+enum pp_tag_kind pp_tag_kind(uint32_t tag);
+void pp_tag_to_comment(uint32_t tag, char comment[PP_TAG_COMMENT_SIZE]);
+
+/* The tag that a job carries, or 0. It may be left over from an edit that is gone. */
+uint32_t pp_job_tag(const struct pp_job *job);
+
+/* Whether the job still has the edit that its tag names. */
+bool pp_job_edit_is_ours(const struct pp_job *job);
+
+/* The list or ladder that its tag names. */
+const char *pp_job_edit(const struct pp_job *job);
+
+/* Whether it waits on a pin of ours past the grace period, or for good on a ladder of ours. */
+bool pp_job_stuck(const struct pp_job *job, time_t now, unsigned grace_seconds);
+
+/* What gives a tagged job its original request back. */
+struct pp_undo pp_job_undoing(const struct pp_job *job);

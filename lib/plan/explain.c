@@ -1,0 +1,143 @@
+#include "plan/explain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "rank/power.h"
+
+enum {
+    LIST_WIDTH = 48,
+    MAX_CHOSEN_KINDS = 4,
+    MAX_REASONS = 12,
+};
+
+struct entry {
+    const char *group; /* a reason, or a kind of node */
+    const char *node;
+};
+
+static void write_hosts(const char *const *names, size_t count, FILE *out)
+{
+    char *list = pp_hosts_fold(names, count);
+    bool cut = list && strlen(list) > LIST_WIDTH;
+    fprintf(out, "%.*s%s", LIST_WIDTH, list ? list : "?", cut ? "..." : "");
+    if (count > 1)
+        fprintf(out, " (%zu nodes)", count);
+    free(list);
+}
+
+/* A line for each group, in the order of their first entries. It uses the entries up. */
+static void write_groups(const char *heading, struct entry *entries, size_t count, size_t most,
+                         FILE *out)
+{
+    const char **names = calloc(count + 1, sizeof *names);
+    for (size_t lines = 0; names && count > 0 && lines < most; lines++) {
+        const char *group = entries[0].group;
+        size_t members = 0, others = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (strcmp(entries[i].group, group) == 0)
+                names[members++] = entries[i].node;
+            else
+                entries[others++] = entries[i];
+        }
+        fprintf(out, "%-12s ", lines ? "" : heading);
+        write_hosts(names, members, out);
+        fprintf(out, ": %s\n", group);
+        count = others;
+    }
+    if (count > 0)
+        fprintf(out, "%-12s and %zu more nodes\n", "", count);
+    free(names);
+}
+
+static const char *why_not(const struct pp_plan *plan, const struct pp_node *node)
+{
+    const struct pp_demand *demand = &plan->demand;
+    if (plan->outcome == PP_OUTCOME_LADDER) {
+        enum pp_misfit misfit = pp_fit_ever(demand, node).misfit;
+        return misfit == PP_FITS ? NULL : pp_misfit_text(misfit, node);
+    }
+    enum pp_misfit misfit = pp_fit_now(demand, node).misfit;
+    if (misfit != PP_FITS)
+        return pp_misfit_text(misfit, node);
+    struct pp_score now = pp_score_node(&plan->profile, node, &demand->share);
+    if (plan->take_count && pp_score_compare(&now, &plan->slowest) >= 0)
+        return "partly in use";
+    return demand->max_nodes > 1 ? "free, but no help with the rest of the job" : "free";
+}
+
+/* What a node must beat to count as passed over. False when all do, since none was chosen. */
+static bool find_bar(const struct pp_plan *plan, struct pp_score *bar)
+{
+    const struct pp_demand *demand = &plan->demand;
+    const struct pp_node *top = pp_snapshot_node(demand->snapshot, plan->ladder.witness);
+    if (plan->outcome == PP_OUTCOME_LADDER && top)
+        *bar = pp_score_idle(&plan->profile, top->power, &demand->share);
+    else
+        *bar = plan->slowest;
+    return plan->outcome != PP_OUTCOME_UNTOUCHED;
+}
+
+static void write_nodes(const struct pp_plan *plan, FILE *out)
+{
+    const struct pp_snapshot *snapshot = plan->demand.snapshot;
+    struct entry *entries = calloc(snapshot->node_count + 1, sizeof *entries);
+    bool *chosen = calloc(snapshot->node_count + 1, sizeof *chosen);
+    size_t count = 0;
+    struct pp_score bar;
+    bool has_bar = find_bar(plan, &bar);
+    for (; entries && chosen && has_bar && count < plan->take_count; count++) {
+        const struct pp_node *node = plan->takes[count].node;
+        entries[count] = (struct entry){node->power->label, node->name};
+        chosen[node - snapshot->nodes] = true;
+    }
+    write_groups("chosen:", entries, count, MAX_CHOSEN_KINDS, out);
+
+    count = 0;
+    for (size_t i = 0; entries && chosen && i < snapshot->node_count; i++) {
+        const struct pp_node *node = &snapshot->nodes[i];
+        struct pp_score score = pp_score_idle(&plan->profile, node->power, &plan->demand.share);
+        if (chosen[i] || (has_bar && pp_score_compare(&score, &bar) >= 0))
+            continue;
+        entries[count] = (struct entry){why_not(plan, node), node->name};
+        count += entries[count].group != NULL;
+    }
+    write_groups("passed over:", entries, count, MAX_REASONS, out);
+    free(entries);
+    free(chosen);
+}
+
+void pp_explain_outcome(const struct pp_plan *plan, FILE *out)
+{
+    static const char *const words[] = {
+        [PP_OUTCOME_NODELIST] = "nodelist",
+        [PP_OUTCOME_POOL] = "pool, excluding",
+        [PP_OUTCOME_LADDER] = "ladder",
+    };
+    if (plan->outcome == PP_OUTCOME_UNTOUCHED) {
+        fprintf(out, "untouched: %s\n", plan->reason.text);
+        return;
+    }
+    char *value = pp_plan_value(plan);
+    int width = 4 * LIST_WIDTH;
+    fprintf(out, "%s %.*s%s\n", words[plan->outcome], width, value ? value : "?",
+            value && strlen(value) > (size_t)width ? "..." : "");
+    free(value);
+}
+
+void pp_explain(const struct pp_request *request, const struct pp_plan *plan, FILE *out)
+{
+    const struct pp_partition *partition = plan->demand.partition;
+    struct pp_request read = *request;
+    if (partition && !read.partitions)
+        read.partitions = partition->name;
+    fprintf(out, "%-12s", "request:");
+    pp_request_describe(&read, out);
+    fprintf(out, "\n%-12s %s\n%-12s ", "profile:", plan->profile.name, "outcome:");
+    pp_explain_outcome(plan, out);
+    if (plan->outcome != PP_OUTCOME_LADDER && *plan->no_ladder.text)
+        fprintf(out, "%-12s %s\n", "no ladder:", plan->no_ladder.text);
+    if (partition && (plan->outcome != PP_OUTCOME_UNTOUCHED || plan->lacks_room))
+        write_nodes(plan, out);
+}

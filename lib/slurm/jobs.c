@@ -1,0 +1,155 @@
+#include "slurm/jobs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "slurm/compat.h"
+#include "slurm/describe.h"
+#include "slurm/session.h"
+
+static const uint16_t job_flags = SHOW_ALL | SHOW_LOCAL;
+
+static struct pp_job read_job(const slurm_job_info_t *info)
+{
+    uint32_t state = info->job_state & JOB_STATE_BASE;
+    struct pp_job job = {
+        .id = pp_slurm_job_id(info),
+        .user = info->user_id,
+        .session = info->alloc_sid,
+        .batch = info->batch_flag,
+        .pending = state == JOB_PENDING,
+        .running = state == JOB_RUNNING,
+        .submitted = info->submit_time,
+        .reason = pp_slurm_reason(info),
+        .bad_constraints = info->state_reason == FAIL_BAD_CONSTRAINTS,
+        .partition = info->partition,
+        .required = info->req_nodes,
+        .excluded = info->exc_nodes,
+        .prefer = info->prefer,
+        .comment = info->comment,
+        .delay_boot = info->delay_boot,
+    };
+    /* A bare id would also update the other components of a heterogeneous job. */
+    if (info->het_job_id && info->het_job_id != NO_VAL)
+        snprintf(job.name, sizeof job.name, "%u+%u", info->het_job_id, info->het_job_offset);
+    else if (info->array_job_id && info->array_task_id != NO_VAL)
+        snprintf(job.name, sizeof job.name, "%u_%u", info->array_job_id, info->array_task_id);
+    else
+        snprintf(job.name, sizeof job.name, "%u", job.id);
+    return job;
+}
+
+static int read_jobs(struct pp_jobs *jobs, int result, job_info_msg_t *message,
+                     struct pp_error *error)
+{
+    *jobs = (struct pp_jobs){.message = message};
+    if (result != SLURM_SUCCESS || !message)
+        return pp_slurm_fail(error, "read the jobs");
+    jobs->now = message->last_update;
+    jobs->items = calloc((size_t)message->record_count + 1, sizeof *jobs->items);
+    if (!jobs->items)
+        return pp_fail_memory(error);
+    for (; jobs->count < message->record_count; jobs->count++)
+        jobs->items[jobs->count] = read_job(&message->job_array[jobs->count]);
+    return 0;
+}
+
+int pp_jobs_load_all(struct pp_jobs *jobs, struct pp_error *error)
+{
+    job_info_msg_t *message = NULL;
+    int result = slurm_load_jobs(0, &message, job_flags);
+    return read_jobs(jobs, result, message, error);
+}
+
+int pp_jobs_load_user(struct pp_jobs *jobs, uint32_t user, struct pp_error *error)
+{
+    job_info_msg_t *message = NULL;
+    int result = slurm_load_job_user(&message, user, job_flags);
+    return read_jobs(jobs, result, message, error);
+}
+
+int pp_jobs_load_id(struct pp_jobs *jobs, uint32_t id, struct pp_error *error)
+{
+    job_info_msg_t *message = NULL;
+    int result = pp_slurm_load_job(&message, id, job_flags);
+    return read_jobs(jobs, result, message, error);
+}
+
+void pp_jobs_clear(struct pp_jobs *jobs)
+{
+    free(jobs->items);
+    slurm_free_job_info_msg(jobs->message);
+    *jobs = (struct pp_jobs){0};
+}
+
+int pp_job_request(const struct pp_jobs *jobs, const struct pp_job *job, struct pp_request *request,
+                   struct pp_error *error)
+{
+    const slurm_job_info_t *info = &((job_info_msg_t *)jobs->message)->job_array[job - jobs->items];
+    job_desc_msg_t description;
+    slurm_init_job_desc_msg(&description);
+#define COPY(field) description.field = info->field
+    COPY(user_id), COPY(partition), COPY(features), COPY(req_nodes), COPY(exc_nodes);
+    COPY(max_nodes), COPY(num_tasks), COPY(cpus_per_task), COPY(pn_min_cpus);
+    COPY(ntasks_per_node), COPY(ntasks_per_socket), COPY(ntasks_per_core), COPY(ntasks_per_tres);
+    COPY(sockets_per_node), COPY(cores_per_socket), COPY(threads_per_core), COPY(core_spec);
+    COPY(pn_min_memory), COPY(pn_min_tmp_disk), COPY(shared), COPY(contiguous), COPY(time_limit);
+    COPY(tres_per_job), COPY(tres_per_node), COPY(tres_per_socket), COPY(tres_per_task);
+    COPY(cpus_per_tres), COPY(mem_per_tres), COPY(priority), COPY(dependency);
+#undef COPY
+    description.reservation = info->resv_name;
+    description.min_nodes = info->num_nodes;
+    int result = pp_description_read(&description, request, error);
+    request->batch = job->batch;
+    return result;
+}
+
+/* An array is updated task by task, and those that have started refuse. */
+static int update(const struct pp_job *job, job_desc_msg_t *change, struct pp_error *error)
+{
+    job_array_resp_msg_t *tasks = NULL;
+    change->job_id_str = (char *)job->name;
+    int number = slurm_update_job2(change, &tasks) == SLURM_SUCCESS ? 0 : errno;
+    for (uint32_t i = 0; tasks && i < tasks->job_array_count; i++) {
+        number = (int)tasks->error_code[i];
+        if (number == 0)
+            break;
+    }
+    if (tasks)
+        slurm_free_job_array_resp(tasks);
+    /* An empty node list is an invalid one for a running job. */
+    if (number == ESLURM_JOB_NOT_PENDING || number == ESLURM_INVALID_NODE_NAME ||
+        number == ESLURM_JOB_FINISHED || number == ESLURM_ALREADY_DONE ||
+        number == ESLURM_JOB_NOT_PENDING_NOR_RUNNING || number == ESLURM_INVALID_JOB_ID)
+        return 1;
+    errno = number;
+    return number ? pp_slurm_fail(error, "update the job") : 0;
+}
+
+int pp_job_undo(const struct pp_job *job, const struct pp_undo *undo, struct pp_error *error)
+{
+    static char nothing[] = "";
+    job_desc_msg_t change;
+    slurm_init_job_desc_msg(&change);
+    change.req_nodes = undo->required ? nothing : NULL;
+    change.exc_nodes = undo->excluded ? nothing : NULL;
+    change.prefer = undo->prefer ? nothing : NULL;
+    change.comment = undo->comment ? nothing : NULL;
+    if (undo->node_count)
+        change.min_nodes = 1;
+    if (undo->delay_boot)
+        change.delay_boot = 0;
+    /* The controller moves a time in the past up to its own present. */
+    if (undo->begin_time)
+        change.begin_time = 1;
+    return update(job, &change, error);
+}
+
+int pp_job_defer(const struct pp_job *job, time_t until, struct pp_error *error)
+{
+    job_desc_msg_t change;
+    slurm_init_job_desc_msg(&change);
+    change.begin_time = until;
+    return update(job, &change, error);
+}

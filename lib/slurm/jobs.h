@@ -1,0 +1,50 @@
+/* Jobs that the controller knows, as plain data, and the updates that take a pin off one. */
+#pragma once
+
+#include "plan/request.h"
+
+struct pp_job {
+    uint32_t id;
+    char name[48]; /* as squeue shows it: 12, 12_3 or 12+0. An array's waiting tasks are one job. */
+    uint32_t user;
+    uint32_t session; /* of the process that submitted it */
+    bool batch;
+    bool pending;
+    bool running;
+    time_t submitted;   /* or requeued */
+    const char *reason; /* why it waits, as squeue words it */
+    bool bad_constraints;
+    const char *partition;
+    const char *required, *excluded, *prefer; /* NULL when not set */
+    const char *comment;
+    uint32_t delay_boot;
+};
+
+struct pp_jobs {
+    time_t now; /* by the controller's clock */
+    struct pp_job *items;
+    size_t count;
+    void *message; /* which the strings belong to */
+};
+
+/* One RPC each. Clear the jobs either way. An array's id gives all of its jobs. */
+int pp_jobs_load_all(struct pp_jobs *jobs, struct pp_error *error);
+int pp_jobs_load_user(struct pp_jobs *jobs, uint32_t user, struct pp_error *error);
+int pp_jobs_load_id(struct pp_jobs *jobs, uint32_t id, struct pp_error *error);
+void pp_jobs_clear(struct pp_jobs *jobs);
+
+/* What one task of a pending job asks for. It borrows from the jobs. Clear it either way. */
+int pp_job_request(const struct pp_jobs *jobs, const struct pp_job *job, struct pp_request *request,
+                   struct pp_error *error);
+
+/* What to take off a job. */
+struct pp_undo {
+    bool required, excluded, prefer;
+    bool node_count; /* back to one */
+    bool comment, delay_boot;
+    bool begin_time;
+};
+
+/* Both return 1, and change nothing, when the job is no longer pending. */
+int pp_job_undo(const struct pp_job *job, const struct pp_undo *undo, struct pp_error *error);
+int pp_job_defer(const struct pp_job *job, time_t until, struct pp_error *error);

@@ -1,0 +1,14 @@
+/* Puts a placement into the job's options, with whatever will release it. */
+#pragma once
+
+#include "job.h"
+
+/* All of it or, after a failure, nothing. */
+int pp_edit_apply(const struct pp_placement *placement, enum pp_client client,
+                  struct pp_error *error);
+
+/* sbatch carries some options over to a job's next component. This takes ours out again. */
+void pp_edit_forget(void);
+
+/* For pp_placement.start_helper. It returns once the helper is at work. */
+int pp_edit_start_helper(struct pp_error *error);

@@ -1,0 +1,110 @@
+#include "job.h"
+
+#include <slurm/spank.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "options.h"
+#include "script.h"
+#include "slurm/session.h"
+
+enum pp_client pp_submission_client(void)
+{
+    if (spank_context() == S_CTX_LOCAL)
+        return PP_CLIENT_SRUN;
+    /* Only sbatch has --array, whatever the command was renamed to. */
+    return pp_option_exists("array") ? PP_CLIENT_SBATCH : PP_CLIENT_SALLOC;
+}
+
+bool pp_submission_is_step(void)
+{
+    return spank_context() == S_CTX_LOCAL && pp_option_given("jobid");
+}
+
+static uint32_t id_or(uint32_t given, uint32_t own)
+{
+    return given == PP_NO_ID ? own : given;
+}
+
+/* A job_submit plugin must see in the will-run call what it will see in the submission. */
+static void complete(struct pp_submission *submission, const struct pp_site *site)
+{
+    static char default_name[] = "sbatch";
+    job_desc_msg_t *job = &submission->complete;
+    *job = *submission->from_slurm;
+    job->user_id = id_or(job->user_id, getuid());
+    job->group_id = id_or(job->group_id, getgid());
+    if (submission->client != PP_CLIENT_SBATCH)
+        return;
+    job->array_inx = submission->array = pp_option_get("array");
+    job->std_out = submission->output = pp_option_get("output");
+    job->std_err = submission->error_output = pp_option_get("error");
+    submission->script = pp_script_read();
+    if (!job->name)
+        job->name = default_name;
+    if (!site->submit_rules)
+        return;
+    job->script = submission->script;
+    job->environment = environ;
+    while (environ[job->env_size])
+        job->env_size++;
+}
+
+static const char *find_no_touch(const struct pp_submission *submission, bool later_component,
+                                 const struct pp_site *site, bool confirms)
+{
+    bool batch = submission->client == PP_CLIENT_SBATCH;
+    if (later_component || pp_command_line_has_components(batch) ||
+        pp_script_has_components(submission->script))
+        return "the job is heterogeneous";
+    if (batch && site->submit_rules && confirms && !submission->script)
+        return "a job_submit plugin may judge the script, which came through a pipe";
+    return NULL;
+}
+
+static const char *find_no_pin(const struct pp_submission *submission, const struct pp_site *site)
+{
+    if (submission->complete.user_id != getuid())
+        return "the job is for another user, so its pin could not be watched";
+    if (submission->client == PP_CLIENT_SBATCH && site->kills_strays && getenv("SLURMD_NODENAME"))
+        return "the helper that watches a pin would end with the job that is submitting";
+    return NULL;
+}
+
+int pp_submission_read(struct pp_submission *submission, bool later_component,
+                       struct pp_placement *placement, struct pp_error *error)
+{
+    *submission = (struct pp_submission){.client = pp_submission_client()};
+    submission->from_slurm = pp_options_describe(error);
+    if (!submission->from_slurm)
+        return -1;
+    struct pp_site site = pp_slurm_site();
+    complete(submission, &site);
+    const job_desc_msg_t *job = placement->description = &submission->complete;
+    struct pp_request *request = &placement->request;
+    if (pp_description_read(job, request, error))
+        return -1;
+    request->batch = submission->client == PP_CLIENT_SBATCH;
+    request->immediate |= pp_option_given("immediate");
+    request->no_pin = find_no_pin(submission, &site);
+    if (!request->no_touch)
+        request->no_touch =
+            find_no_touch(submission, later_component, &site, placement->settings->confirm);
+
+    /* --delay-boot governs reboots for features, so it is free only where there are none. */
+    placement->tag_in_comment = job->delay_boot != NO_VAL || site.node_features_plugin;
+    placement->can_tag = !placement->tag_in_comment || pp_text_empty(job->comment);
+    placement->dry_run = pp_option_given("test-only");
+    return 0;
+}
+
+void pp_submission_clear(struct pp_submission *submission)
+{
+    pp_description_destroy(submission->from_slurm);
+    free(submission->array);
+    free(submission->script);
+    free(submission->output);
+    free(submission->error_output);
+}

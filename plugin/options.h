@@ -1,0 +1,27 @@
+/*
+ * The job's options inside srun, sbatch and salloc. SPANK has no call for them, so options.c uses
+ * four that Slurm exports but does not publish. No other file does.
+ */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct job_descriptor;
+
+/* Fails when this Slurm lacks any of them. The others may be called only after it succeeds. */
+int pp_options_bind(struct pp_error *error);
+
+/* The value as text, which the caller frees. NULL when it is not set or not of this command. */
+char *pp_option_get(const char *name);
+/* Whether it has a value other than "0". */
+bool pp_option_given(const char *name);
+/* Whether the running command has this option at all. */
+bool pp_option_exists(const char *name);
+int pp_option_set(const char *name, const char *value, struct pp_error *error);
+void pp_option_reset(const char *name);
+
+/* The job as it would be submitted, less what the command itself adds. */
+struct job_descriptor *pp_options_describe(struct pp_error *error);
+void pp_description_destroy(struct job_descriptor *description);

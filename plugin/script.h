@@ -1,0 +1,11 @@
+/* What Slurm does not tell a plugin: the command line and the batch script. */
+#pragma once
+
+#include <stdbool.h>
+
+/* sbatch's script, which the caller frees. NULL when it came through a pipe, and so is gone. */
+char *pp_script_read(void);
+
+/* Whether the job is heterogeneous. The script may be NULL. */
+bool pp_script_has_components(const char *script);
+bool pp_command_line_has_components(bool batch);
