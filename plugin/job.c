@@ -31,7 +31,7 @@ static uint32_t id_or(uint32_t given, uint32_t own)
 /* A job_submit plugin must see in the will-run call what it will see in the submission. */
 static void complete(struct pp_submission *submission, const struct pp_site *site)
 {
-    static char default_name[] = "sbatch";
+    static char default_name[] = "sbatch", any_script[] = "#!/bin/sh\n";
     job_desc_msg_t *job = &submission->complete;
     *job = *submission->from_slurm;
     job->user_id = id_or(job->user_id, getuid());
@@ -44,9 +44,10 @@ static void complete(struct pp_submission *submission, const struct pp_site *sit
     submission->script = pp_script_read();
     if (!job->name)
         job->name = default_name;
+    /* Slurm refuses an array that has no script. */
+    job->script = site->submit_rules && submission->script ? submission->script : any_script;
     if (!site->submit_rules)
         return;
-    job->script = submission->script;
     job->environment = environ;
     while (environ[job->env_size])
         job->env_size++;

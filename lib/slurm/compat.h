@@ -43,15 +43,24 @@ typedef hostlist_t pp_hostlist;
 #define CR_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
 #endif
 
-static inline int pp_slurm_load_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
-{
+/* What the calls that act on a whole job take in place of its id. */
 #if PP_SLURM_SINCE(26, 5)
+static inline slurm_step_id_t pp_slurm_whole_job(uint32_t id)
+{
     slurm_step_id_t step = SLURM_STEP_ID_INITIALIZER;
     step.job_id = id;
-    return slurm_load_job(jobs, step, flags);
+    return step;
+}
 #else
-    return slurm_load_job(jobs, id, flags);
+static inline uint32_t pp_slurm_whole_job(uint32_t id)
+{
+    return id;
+}
 #endif
+
+static inline int pp_slurm_load_job(job_info_msg_t **jobs, uint32_t id, uint16_t flags)
+{
+    return slurm_load_job(jobs, pp_slurm_whole_job(id), flags);
 }
 
 static inline uint32_t pp_slurm_job_id(const slurm_job_info_t *job)
