@@ -124,7 +124,7 @@ static int follow(struct cli_farm *farm, struct cli_flight *flight, const struct
     if ((!task->job_id || (job && job->completing)) && cli_farm_now() < flight->deadline)
         return CLI_OK;
 
-    /* After a failed launch or prolog, Slurm requeues and holds even a --no-requeue job. */
+    /* It may be held for good, and a ticket serves only one start. */
     if (job && job->phase == PP_JOB_REQUEUED && job->output_hash == log_hash(farm, flight->index) &&
         pp_queue_cancel(job->id, NULL) < 0)
         return CLI_OK;
@@ -133,6 +133,7 @@ static int follow(struct cli_farm *farm, struct cli_flight *flight, const struct
 
 int cli_farm_follow(struct cli_farm *farm, const struct pp_queue *queue)
 {
+    const struct pp_queued_job *first_waiting = NULL;
     farm->load = (struct pp_load){0};
     for (size_t i = 0; i < farm->flight_count;) {
         struct cli_flight *flight = &farm->flights[i];
@@ -148,8 +149,11 @@ int cli_farm_follow(struct cli_farm *farm, const struct pp_queue *queue)
             farm->load.running++;
         else
             farm->load.waiting++;
+        if (job && job->phase == PP_JOB_WAITING && (!first_waiting || job->id < first_waiting->id))
+            first_waiting = job;
         i++;
     }
+    farm->reason = first_waiting && farm->load.running == 0 ? first_waiting->reason : NULL;
     farm->polled = true;
     return CLI_OK;
 }

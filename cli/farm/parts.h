@@ -21,6 +21,7 @@ struct cli_flight {
 struct cli_farm_shown {
     double time;
     uint32_t ended, running;
+    const char *reason;
 };
 
 struct cli_farm {
@@ -41,6 +42,7 @@ struct cli_farm {
     size_t flight_count;
     bool polled;
     struct pp_load load;
+    const char *reason;   /* why its jobs wait, while none runs; or NULL */
     uint32_t ended;       /* attempts, in this run */
     uint32_t not_started; /* of those */
     double first_start;

@@ -52,7 +52,9 @@ static void describe(const struct cli_farm *farm, char *text, size_t size)
     double estimate =
         pp_pace_estimate(cli_farm_now() - farm->first_start, farm->ended, farm->load.running, left);
     char ending[96] = "";
-    if (estimate >= 1)
+    if (farm->reason)
+        snprintf(ending, sizeof ending, " (%s)", farm->reason);
+    else if (estimate >= 1)
         snprintf(ending, sizeof ending, "; about %s left", cli_farm_duration(estimate).text);
     snprintf(text, size, "%u/%u succeeded, %u failed, %u running, %u waiting%s",
              in_stage[PP_TASK_SUCCEEDED], farm->tasks.count, in_stage[PP_TASK_FAILED],
@@ -70,11 +72,13 @@ void cli_farm_show_progress(struct cli_farm *farm)
         farm->progress_open = true;
         return;
     }
-    struct cli_farm_shown now = {cli_farm_now(), farm->ended, farm->load.running};
-    bool changed = now.ended != farm->shown.ended || now.running != farm->shown.running;
-    bool first_end = farm->shown.ended == 0 && now.ended > 0;
-    if (farm->shown.time == 0 || first_end ||
-        (changed && now.time >= farm->shown.time + LOG_SECONDS)) {
+    struct cli_farm_shown now = {cli_farm_now(), farm->ended, farm->load.running, farm->reason};
+    const struct cli_farm_shown *last = &farm->shown;
+    bool changed =
+        now.ended != last->ended || now.running != last->running || now.reason != last->reason;
+    /* The first estimate, or why nothing starts, should not have to wait. */
+    bool early = last->ended == 0 && (now.ended > 0 || now.reason);
+    if (last->time == 0 || (changed && (early || now.time >= last->time + LOG_SECONDS))) {
         fprintf(stderr, "%s\n", text);
         farm->shown = now;
     }

@@ -7,7 +7,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "farm/parts.h"
 #include "farm/ticket.h"
 #include "output.h"
@@ -74,7 +73,7 @@ int cli_farm_run_task(const char *ticket)
 {
     const char *job = getenv("SLURM_JOB_ID");
     const char *node = getenv("SLURMD_NODENAME");
-    if (pp_text_empty(job) || pp_text_empty(node))
+    if (!job || !node)
         return cli_usage("--task is for the jobs that a farm submits");
     struct pp_result result = {.job_id = (uint32_t)strtoul(job, NULL, 10)};
     snprintf(result.node, sizeof result.node, "%s", node);

@@ -26,8 +26,11 @@ enum pp_outcome pp_outcome_judge(const struct pp_result *result, enum pp_job_pha
         return PP_OUTCOME_TIMED_OUT;
     case PP_JOB_OUT_OF_MEMORY:
         return PP_OUTCOME_OUT_OF_MEMORY;
-    case PP_JOB_CANCELLED:
+    case PP_JOB_CANCELLED_WAITING:
         return PP_OUTCOME_CANCELLED;
+    case PP_JOB_CANCELLED:
+        /* Slurm itself cancels a --no-requeue job whose launch or prolog fails. */
+        return result->started ? PP_OUTCOME_CANCELLED : PP_OUTCOME_LOST;
     case PP_JOB_COMPLETED:
     case PP_JOB_FAILED:
         if (!result->started)

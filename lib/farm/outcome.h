@@ -28,6 +28,7 @@ enum pp_job_phase {
     PP_JOB_FAILED,
     PP_JOB_TIMED_OUT,
     PP_JOB_OUT_OF_MEMORY,
+    PP_JOB_CANCELLED_WAITING,
     PP_JOB_CANCELLED,
     PP_JOB_LOST,
 };

@@ -27,7 +27,7 @@ static enum pp_job_phase phase_of(const slurm_job_info_t *job)
     case JOB_OOM:
         return PP_JOB_OUT_OF_MEMORY;
     case JOB_CANCELLED:
-        return PP_JOB_CANCELLED;
+        return pp_text_empty(job->nodes) ? PP_JOB_CANCELLED_WAITING : PP_JOB_CANCELLED;
     default:
         return PP_JOB_LOST;
     }
@@ -49,7 +49,8 @@ int pp_queue_load(struct pp_queue *queue, struct pp_error *error)
     for (; queue->jobs && queue->count < answer->record_count; queue->count++) {
         const slurm_job_info_t *job = &answer->job_array[queue->count];
         queue->jobs[queue->count] = (struct pp_queued_job){
-            .id = job->job_id,
+            .id = pp_slurm_job_id(job),
+            .reason = job->state_reason == WAIT_NO_REASON ? NULL : pp_slurm_reason(job),
             .phase = phase_of(job),
             .completing = job->job_state & JOB_COMPLETING,
             .output_hash = pp_hash_text(PP_HASH_START, job->std_out),
@@ -76,6 +77,7 @@ void pp_queue_clear(struct pp_queue *queue)
 
 int pp_queue_cancel(uint32_t id, struct pp_error *error)
 {
-    return slurm_kill_job(id, SIGKILL, 0) == SLURM_SUCCESS ? 0
-                                                           : pp_slurm_fail(error, "cancel a job");
+    return slurm_kill_job(pp_slurm_whole_job(id), SIGKILL, 0) == SLURM_SUCCESS
+               ? 0
+               : pp_slurm_fail(error, "cancel a job");
 }

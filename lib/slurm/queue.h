@@ -7,6 +7,7 @@
 struct pp_queued_job {
     uint32_t id;
     enum pp_job_phase phase;
+    const char *reason;   /* why it waits, or NULL; a constant */
     bool completing;      /* it is over, but still holds its nodes */
     uint64_t output_hash; /* pp_hash_text of its --output */
 };

@@ -69,7 +69,9 @@ TEST(the_outcome_joins_the_result_and_the_queue)
         {&begun, PP_JOB_UNKNOWN, "lost"},
         {&begun, PP_JOB_FAILED, "lost"},
         {&nothing, PP_JOB_REQUEUED, "lost"},
-        {&nothing, PP_JOB_CANCELLED, "cancelled"},
+        {&nothing, PP_JOB_CANCELLED_WAITING, "cancelled"},
+        {&nothing, PP_JOB_CANCELLED, "lost"},
+        {&checkpointed, PP_JOB_CANCELLED, "cancelled"},
         {&nothing, PP_JOB_FAILED, "not-started"},
         {&nothing, PP_JOB_COMPLETED, "not-started"},
     };
@@ -80,13 +82,13 @@ TEST(the_outcome_joins_the_result_and_the_queue)
 
 TEST(each_outcome_has_its_number_of_attempts)
 {
-    static const int attempts[][2] = {
+    static const unsigned attempts[][2] = {
         {PP_OUTCOME_SUCCEEDED, 1}, {PP_OUTCOME_EXITED, 3},    {PP_OUTCOME_TIMED_OUT, 3},
         {PP_OUTCOME_LOST, 6},      {PP_OUTCOME_CANCELLED, 1},
     };
     for (size_t i = 0; i < PP_COUNT(attempts); i++) {
         struct pp_tasks tasks = create_tasks(1, 2);
-        for (int run = 1; run <= 2; run++) {
+        for (unsigned run = 1; run <= 2; run++) {
             while (attempt(&tasks, attempts[i][0]) == 0)
                 continue;
             assert_int_equal(tasks.all[0].attempts,
