@@ -159,7 +159,7 @@ job_nodes() { # JOB...
 # Prints the nodes on which srun runs its tasks: "n5,n6".
 srun_nodes() { # SRUN-OPTION...
   local names
-  names=$(timeout 60 srun "$@" printenv SLURMD_NODENAME </dev/null) || return
+  names=$(timeout --kill-after=5 60 srun "$@" printenv SLURMD_NODENAME </dev/null) || return
   sort --version-sort --unique <<<"$names" | paste -sd,
 }
 

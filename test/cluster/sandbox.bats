@@ -34,6 +34,17 @@ sandbox_pids() {
   assert_equal "$(grep -c '^127\.' <<<"$addresses")/$(wc -l <<<"$addresses")" 3/3
 }
 
+@test "srun works on a host whose name is not 127.0.0.1" {
+  require_root
+  printf '127.0.0.1 localhost\n127.0.1.1 debian\n' >"$BATS_TEST_TMPDIR/hosts"
+  # shellcheck disable=SC2016 # the inner shell expands these
+  SHELL=/bin/sh run -0 unshare --mount --uts sh -c \
+    'hostname debian && mount --bind "$0" /etc/hosts && "$1" shell --no-plugin NodeName=a' \
+    "$BATS_TEST_TMPDIR/hosts" "$PP_SOURCE_DIR/test/sandbox/sandbox" \
+    <<<'timeout -k 1 60 srun printenv SLURMD_NODENAME' 3>&-
+  assert_equal "${lines[-1]}" a
+}
+
 @test "stop leaves nothing, not even a process that escaped from its job" {
   start_cluster --no-plugin NodeName=a
   submit --wrap='setsid sleep 600 & echo $! >escaped; sleep 600'

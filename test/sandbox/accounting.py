@@ -1,6 +1,7 @@
 """slurmdbd on a private MariaDB, which listens only on a socket in a folder of its owner's."""
 
 from .config import user_name, write_lines
+from .process import LOOPBACK
 
 
 def configure(root, host, ports):
@@ -13,7 +14,7 @@ def configure(root, host, ports):
         path,
         [
             f"DbdHost={host}",
-            f"DbdAddr={ports.address}",
+            f"DbdAddr={LOOPBACK}",
             f"DbdPort={port}",
             "CommunicationParameters=NoInAddrAny",
             "AuthType=auth/munge",
@@ -28,7 +29,7 @@ def configure(root, host, ports):
     )
     return {
         "AccountingStorageType": "accounting_storage/slurmdbd",
-        "AccountingStorageHost": ports.address,
+        "AccountingStorageHost": LOOPBACK,
         "AccountingStoragePort": port,
         "AccountingStoragePass": munge,
         "AccountingStorageTRES": "gres/gpu",

@@ -15,7 +15,6 @@ from . import accounting, config, host
 from .process import Ports, Process, SandboxError, holders, spawn_kept, wait_until
 
 CONTROLLER = "controller"
-PUBLISHES = (host.SOURCE / "plugin/slurmd.c").exists()
 # A surrounding job, or the user's own defaults, must not reach into the sandbox.
 FOREIGN = ("SLURM", "SBATCH_", "SRUN_", "SALLOC_", "SQUEUE_", "SINFO_", "SACCT_", "PREFER_POWER")
 
@@ -59,14 +58,13 @@ class Cluster:
     @classmethod
     def start(cls, spec=None):
         spec = spec or Spec()
-        name, address, daemon_env = host.identity()
         # Not under TMPDIR: munge wants a short path that every user can reach.
         root = Path(tempfile.mkdtemp(prefix="pp-sandbox-", dir="/tmp")).resolve()
-        ports = Ports(address)
+        ports = Ports()
         umask = os.umask(0o022)
         cluster = None
         try:
-            state = lay_out(root, spec, name, ports) | {"daemon_env": daemon_env}
+            state = lay_out(root, spec, ports)
             (root / "sandbox.json").write_text(json.dumps(state))
             cluster = cls(root)
             cluster._boot(spec, ports)
@@ -90,7 +88,7 @@ class Cluster:
         self.up(*self.nodes)
         if spec.controller:
             self.wait_for_nodes()
-            if self.state["env"]["SANDBOX_PLUGIN"] and spec.wait_for_records and PUBLISHES:
+            if self.state["env"]["SANDBOX_PLUGIN"] and spec.wait_for_records:
                 self.wait_for_records()
 
     def _start_munge(self, ports):
@@ -154,7 +152,7 @@ class Cluster:
             sandbox=self.root,
             owner=self.state["owner"],
             log=self.root / f"log/{daemon}.log",
-            env=self.env | self.state["daemon_env"] | variables,
+            env=self.env | variables,
             hold=hold,
         )
         with (self.root / f"run/{daemon}.keepers").open("a") as file:
@@ -232,7 +230,7 @@ class Cluster:
         self._wait_for_all(names, "records to be published", r'Extra=.*"pp_v"')
 
 
-def lay_out(root, spec, host_name, ports):
+def lay_out(root, spec, ports):
     """Fills a new sandbox's folder, and returns its state."""
     root.chmod(0o755)
     for folder in ("dev", "etc", "ledger", "log", "run", "state", "work"):
@@ -246,9 +244,10 @@ def lay_out(root, spec, host_name, ports):
     config.write_lines(root / "etc/plugstack.conf", stack)
 
     path = host.search_path()
+    host_name, env = host.identity()
     settings = accounting.configure(root, host_name, ports) if spec.accounting else {}
     nodes = config.write(root, spec, host_name, ports, settings, host.slurm_version(path))
-    env = {
+    env |= {
         "SANDBOX": str(root),
         "SANDBOX_PLUGIN": str(plugin or ""),
         "SLURM_CONF": f"{root}/etc/slurm.conf",

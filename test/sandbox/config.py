@@ -5,6 +5,7 @@ import pwd
 import shutil
 
 from . import nodes
+from .process import LOOPBACK
 
 DEFAULT_PARTITION = "PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP"
 REPEATABLE = ("partitionname", "nodeset", "downnodes", "include")
@@ -25,7 +26,7 @@ def write_lines(path, lines):
 def base_settings(root, host, ports):
     return {
         "ClusterName": "sandbox",
-        "SlurmctldHost": f"{host}({ports.address})",
+        "SlurmctldHost": f"{host}({LOOPBACK})",
         "SlurmctldPort": ports.reserve(),
         "SlurmdPort": ports.reserve(),
         "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",

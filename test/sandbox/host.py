@@ -1,14 +1,15 @@
-"""What a sandbox takes from the machine that it runs on: Slurm, the build and a loopback address."""
+"""What a sandbox takes from the machine that it runs on: Slurm, the build and a name."""
 
-import ipaddress
+import contextlib
 import os
 import re
 import shutil
 import socket
 import subprocess
+import sys
 from pathlib import Path
 
-from .process import SandboxError
+from .process import LOOPBACK, SandboxError
 
 SOURCE = Path(__file__).resolve().parents[2]
 
@@ -37,23 +38,22 @@ def slurm_version(path):
 
 
 def identity():
-    """The daemons' host name, their address, and the environment that makes them use both.
+    """The host's name in the sandbox, and the environment that makes Slurm see it.
 
-    Slurm listens either everywhere or on the address of the host's name. Where that is not on
-    loopback, nss_wrapper tells the daemons that the host is called localhost.
+    Slurm listens either everywhere or on the address of the host's name, and calls srun back on the
+    address that it came from. So the name must mean 127.0.0.1. Where it does not (Debian's
+    installer gives it 127.0.1.1), nss_wrapper says that the host is called localhost.
     """
     name = socket.gethostname()
-    try:
-        address = socket.gethostbyname(name)
-        if ipaddress.ip_address(address).is_loopback:
-            return name.partition(".")[0], address, {}
-    except OSError:
-        pass
+    with contextlib.suppress(OSError):
+        if socket.gethostbyname(name) == LOOPBACK:
+            return name.partition(".")[0], {}
     disguise = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": "localhost"}
-    seen = subprocess.run(["uname", "-n"], env=disguise, capture_output=True, check=False)
+    ask = [sys.executable, "-ISc", "import socket; print(socket.gethostname())"]
+    seen = subprocess.run(ask, env=os.environ | disguise, capture_output=True, check=False)
     if seen.stdout != b"localhost\n":
-        raise SandboxError(f"{name} is not a loopback name: install libnss-wrapper")
-    return "localhost", "127.0.0.1", disguise
+        raise SandboxError(f"the host name {name} is not {LOOPBACK}: install libnss-wrapper")
+    return "localhost", disguise | {"ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
 def copy_build(root):

@@ -5,7 +5,7 @@ import shlex
 import shutil
 
 from . import machine
-from .process import SandboxError
+from .process import LOOPBACK, SandboxError
 
 # Slurm fills equal-weight nodes in this order, so without the flag jobs land on the weakest.
 DEFAULT_LINES = [
@@ -65,7 +65,7 @@ class NodeLine:
             "CoresPerSocket": self.cores,
             "ThreadsPerCore": self.threads,
             "RealMemory": self.megabytes,
-            "NodeAddr": ports.address,
+            "NodeAddr": LOOPBACK,
         }
         if not self.slurmd:
             implied["State"] = "IDLE"

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+LOOPBACK = "127.0.0.1"
 KEEPER = Path(__file__).with_name("keeper.py")
 
 
@@ -95,15 +96,14 @@ class Ports:
     sockets have SO_REUSEADDR and this one never listens.
     """
 
-    def __init__(self, address):
-        self.address = address
+    def __init__(self):
         self.sockets = []
 
     def reserve(self):
         held = socket.socket()
         self.sockets.append(held)
         held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        held.bind((self.address, 0))
+        held.bind((LOOPBACK, 0))
         return held.getsockname()[1]
 
     def close(self):
