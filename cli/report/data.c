@@ -1,0 +1,154 @@
+/* The report for programs. The CSV is the JSON's list of jobs, so the two cannot drift apart. */
+#include <math.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "json_text.h"
+#include "output.h"
+#include "rank/power.h"
+#include "report/print.h"
+
+const char *cli_report_user(uint32_t uid)
+{
+    /* Jobs come in runs of one user, and a look-up may go to a directory server. */
+    static char name[256];
+    static uint32_t named;
+    if (*name && named == uid)
+        return name;
+    const struct passwd *entry = getpwuid(uid);
+    if (entry)
+        snprintf(name, sizeof name, "%s", entry->pw_name);
+    else
+        snprintf(name, sizeof name, "%u", uid);
+    named = uid;
+    return name;
+}
+
+static void add_text(struct json_object *object, const char *key, const char *text)
+{
+    json_object_object_add(object, key, cli_json_text(text));
+}
+
+static void add_count(struct json_object *object, const char *key, uint64_t count)
+{
+    json_object_object_add(object, key, json_object_new_int64((int64_t)count));
+}
+
+/* NAN becomes null. */
+static void add_figure(struct json_object *object, const char *key, double figure)
+{
+    json_object_object_add(object, key, cli_json_number(figure));
+}
+
+static void add_time(struct json_object *object, const char *key, time_t when)
+{
+    char text[32];
+    struct tm utc;
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&when, &utc));
+    add_text(object, key, text);
+}
+
+static struct json_object *job_json(const struct pp_listed_job *listed)
+{
+    const struct pp_past_job *job = listed->job;
+    struct json_object *object = json_object_new_object();
+    add_text(object, "job", job->label);
+    add_text(object, "user", cli_report_user(job->uid));
+    add_text(object, "name", job->name);
+    add_text(object, "nodes", job->node_list);
+    add_time(object, "start", job->start);
+    add_count(object, "elapsed_seconds", job->elapsed);
+    add_count(object, "cpus", job->cpus);
+    add_count(object, "gpus", job->gpus);
+    add_text(object, "usage", pp_usage_name(job->usage));
+    add_figure(object, "cpu_seconds", job->usage == PP_USAGE_KNOWN ? job->cpu_seconds : NAN);
+    add_figure(object, "cpu_efficiency", listed->efficiency);
+    add_figure(object, "wasted_weight_hours", listed->wasted);
+    add_figure(object, "memory_asked_mb", job->memory_mb ? (double)job->memory_mb : NAN);
+    add_figure(object, "max_rss_mb",
+               job->max_rss_bytes ? (double)job->max_rss_bytes / (1024 * 1024) : NAN);
+    add_figure(object, "max_rss_tasks", job->max_rss_bytes ? (double)job->max_rss_tasks : NAN);
+    return object;
+}
+
+static struct json_object *add_use(struct json_object *object, const struct pp_use *use)
+{
+    add_count(object, "jobs", use->jobs);
+    add_figure(object, "cpu_hours", use->cpu_hours);
+    add_figure(object, "allocated", pp_use_allocated(use));
+    add_figure(object, "cpu_efficiency", pp_use_efficiency(use));
+    add_count(object, "stronger_idle_jobs", use->missed_jobs);
+    add_figure(object, "stronger_idle_cpu_hours", use->missed_cpu_hours);
+    return object;
+}
+
+int cli_report_json(const struct cli_report *report)
+{
+    const struct pp_report *figures = &report->figures;
+    struct json_object *jobs = json_object_new_array(), *kinds = json_object_new_array();
+    for (size_t i = 0; i < figures->listed_count; i++)
+        json_object_array_add(jobs, job_json(&figures->listed[i]));
+    for (size_t i = 0; i < report->snapshot->power_count; i++) {
+        const struct pp_power *power = &report->snapshot->powers[i];
+        struct json_object *kind = json_object_new_object();
+        add_text(kind, "kind", power->label);
+        add_count(kind, "nodes", power->node_count);
+        add_figure(kind, "weight", power->weight);
+        json_object_array_add(kinds, add_use(kind, &figures->kinds[i]));
+    }
+    struct json_object *root = json_object_new_object();
+    add_time(root, "since", report->history.since);
+    add_time(root, "until", report->history.until);
+    add_figure(root, "threshold", report->query.threshold);
+    json_object_object_add(root, "jobs", jobs);
+    json_object_object_add(root, "kinds", kinds);
+    json_object_object_add(root, "total", add_use(json_object_new_object(), &figures->total));
+    return cli_json_print(root);
+}
+
+/*
+ * A spreadsheet runs a cell that starts like a formula, quoted or not. One set to split at
+ * semicolons, tabs or line ends may start a cell in mid-text, so those places are guarded too.
+ */
+static void print_text_cell(const char *text)
+{
+    putchar('"');
+    for (const char *at = text; *at; at++) {
+        bool starts_cell = at == text || strchr(";\t\r\n", at[-1]);
+        char first = at[strspn(at, " \"")];
+        if (starts_cell && first && strchr("=+-@\t\r\n", first))
+            putchar('\'');
+        if (*at == '"')
+            putchar('"');
+        putchar(*at);
+    }
+    putchar('"');
+}
+
+static void print_row(struct json_object *row, bool headings)
+{
+    const char *separator = "";
+    json_object_object_foreach(row, key, value)
+    {
+        fputs(separator, stdout);
+        separator = ",";
+        if (headings)
+            fputs(key, stdout);
+        else if (json_object_is_type(value, json_type_string))
+            print_text_cell(json_object_get_string(value));
+        else if (value)
+            fputs(json_object_get_string(value), stdout);
+    }
+    putchar('\n');
+    json_object_put(row);
+}
+
+int cli_report_csv(const struct cli_report *report)
+{
+    const struct pp_past_job blank = {.name = "", .node_list = ""};
+    print_row(job_json(&(struct pp_listed_job){.job = &blank}), true);
+    for (size_t i = 0; i < report->figures.listed_count; i++)
+        print_row(job_json(&report->figures.listed[i]), false);
+    return CLI_OK;
+}

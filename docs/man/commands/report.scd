@@ -1,0 +1,34 @@
+## report
+
+*prefer-power report* [*--since* _WHEN_] [*--user* _USER_] [*--threshold* _PERCENT_] [*--json* | *--csv*]
+
+Reads Slurm's accounting. It lists the jobs with a low CPU efficiency, which is
+TotalCPU over allocated CPU time, in order of the power that they wasted. It
+then shows the use of each kind of node, and how much work ran on weak nodes
+while stronger ones were idle. Running and resized jobs are listed as unknown.
+It exits with 1 on a cluster without slurmdbd.
+
+*--since* _WHEN_
+	The start of the period: an age such as *36h*, *7d* or *2w*, *today*,
+	*yesterday*, or a local time such as *2025-03-01* or *2025-03-01T08:30*. The
+	default is *7d*.
+
+*--user* _USER_
+	Count only this user's jobs, given by name or number.
+
+*--threshold* _PERCENT_
+	List the jobs under this CPU efficiency. The default is 30.
+
+*--json*
+	Print one JSON object, with the keys *jobs*, *kinds* and *total* among
+	others.
+
+*--csv*
+	Print the list of jobs as CSV. Text that a spreadsheet would run as a
+	formula gets an apostrophe in front.
+
+Example:
+
+```
+prefer-power report --since 30d --threshold 50 --csv > waste.csv
+```

@@ -1,0 +1,49 @@
+/* What Slurm's accounting knows of a period, as plain data. Nodes are a snapshot's indexes. */
+#pragma once
+
+#include "cluster/snapshot.h"
+
+#define PP_REMOVED_NODE UINT32_MAX /* no longer in the cluster */
+
+/* Whether a job's CPU time can be trusted. */
+enum pp_usage {
+    PP_USAGE_KNOWN,
+    PP_USAGE_RUNNING,    /* a step reports when it ends */
+    PP_USAGE_RESIZED,    /* Slurm loses the time of steps that were alive at a resize */
+    PP_USAGE_UNMEASURED, /* nothing gathers it, or a node failed before it could report */
+};
+
+/* One stretch on one set of nodes. A requeued or resized job has several. */
+struct pp_past_job {
+    uint32_t id;
+    char label[24]; /* as sacct writes it: 12, 12_3 or 12+1 */
+    uint32_t uid;
+    char *name;
+    char *node_list;
+    uint32_t *nodes;
+    size_t node_count;
+    const struct pp_partition *partition; /* NULL when it no longer exists */
+    bool restricted;                      /* by a constraint or a reservation */
+    time_t start, end;                    /* a running job ends with the period */
+    uint32_t elapsed;                     /* seconds, without those suspended */
+    uint32_t cpus, gpus;
+    uint64_t memory_mb; /* over all nodes */
+    enum pp_usage usage;
+    double cpu_seconds;
+    uint64_t max_rss_bytes; /* of one task */
+    uint32_t max_rss_tasks; /* in that task's step */
+};
+
+/* A stretch in which a node was not to be had. */
+struct pp_span {
+    uint32_t node;
+    time_t start, end;
+};
+
+struct pp_history {
+    time_t since, until;
+    struct pp_past_job *jobs; /* by start */
+    size_t job_count;
+    struct pp_span *outages; /* down, drained or reserved */
+    size_t outage_count;
+};

@@ -1,0 +1,228 @@
+#include "report/missed.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "rank/power.h"
+#include "rank/score.h"
+
+/* Of one node. */
+struct load {
+    uint64_t cpus, gpus, memory_mb;
+};
+
+struct place {
+    const struct pp_node *node;
+    size_t span;          /* the first of its spans that has not ended */
+    struct load promised; /* to jobs that missed it */
+    time_t promised_until;
+};
+
+/* Like nodes. */
+struct group {
+    const struct pp_power *power;
+    struct place *places;
+    size_t count;
+    time_t busy_until; /* none is idle before this, which spares a full cluster the search */
+};
+
+struct replay {
+    const struct pp_history *history;
+    const struct pp_snapshot *snapshot;
+    struct pp_span *spans; /* by node, then start */
+    size_t span_count;
+    struct place *places; /* by group */
+    struct group *groups; /* as snapshot->powers */
+    struct place **chosen;
+};
+
+/* One job's look for stronger nodes. */
+struct search {
+    const struct pp_past_job *job;
+    struct pp_profile profile;
+    struct pp_share share;
+    struct load load;
+    time_t start, end;
+    size_t wanted, found;
+};
+
+static struct group *group_of(const struct replay *replay, uint32_t node)
+{
+    return &replay->groups[replay->snapshot->nodes[node].power - replay->snapshot->powers];
+}
+
+static int compare_spans(const void *left, const void *right)
+{
+    const struct pp_span *a = left, *b = right;
+    return a->node != b->node ? PP_COMPARE(a->node, b->node) : PP_COMPARE(a->start, b->start);
+}
+
+static int list_spans(struct replay *replay)
+{
+    const struct pp_history *history = replay->history;
+    size_t room = history->outage_count;
+    for (size_t i = 0; i < history->job_count; i++)
+        room += history->jobs[i].node_count;
+    replay->spans = calloc(room + 1, sizeof *replay->spans);
+    if (!replay->spans)
+        return -1;
+    for (size_t i = 0; i < history->outage_count; i++)
+        replay->spans[replay->span_count++] = history->outages[i];
+    for (size_t i = 0; i < history->job_count; i++) {
+        const struct pp_past_job *job = &history->jobs[i];
+        for (size_t n = 0; n < job->node_count; n++)
+            replay->spans[replay->span_count++] =
+                (struct pp_span){job->nodes[n], job->start, job->end};
+    }
+    qsort(replay->spans, replay->span_count, sizeof *replay->spans, compare_spans);
+    return 0;
+}
+
+static int list_places(struct replay *replay)
+{
+    const struct pp_snapshot *snapshot = replay->snapshot;
+    replay->places = calloc(snapshot->node_count + 1, sizeof *replay->places);
+    replay->chosen = calloc(snapshot->node_count + 1, sizeof(struct place *));
+    replay->groups = calloc(snapshot->power_count + 1, sizeof *replay->groups);
+    if (!replay->places || !replay->chosen || !replay->groups)
+        return -1;
+    for (size_t i = 0, first = 0; i < snapshot->power_count; i++) {
+        replay->groups[i].power = &snapshot->powers[i];
+        replay->groups[i].places = replay->places + first;
+        first += snapshot->powers[i].node_count;
+    }
+    size_t span = 0;
+    for (uint32_t i = 0; i < snapshot->node_count; i++) {
+        const struct pp_node *node = &snapshot->nodes[i];
+        while (span < replay->span_count && replay->spans[span].node < i)
+            span++;
+        struct group *group = group_of(replay, i);
+        group->places[group->count++] = (struct place){.node = node, .span = span};
+    }
+    return 0;
+}
+
+/* The node's current or next span, or NULL. `now` never goes back. */
+static const struct pp_span *next_span(const struct replay *replay, struct place *place, time_t now)
+{
+    size_t node = (size_t)(place->node - replay->snapshot->nodes);
+    for (; place->span < replay->span_count && replay->spans[place->span].node == node;
+         place->span++)
+        if (replay->spans[place->span].end > now)
+            return &replay->spans[place->span];
+    return NULL;
+}
+
+static bool is_stronger(const struct search *search, const struct group *a, const struct group *b)
+{
+    struct pp_score of_a = pp_score_idle(&search->profile, a->power, &search->share);
+    struct pp_score of_b = pp_score_idle(&search->profile, b->power, &search->share);
+    /* A CPU job gains nothing by leaving a GPU node for a slower one, though the flag prefers it.
+     */
+    if (of_a.last_resort && !of_b.last_resort)
+        return false;
+    if (of_a.value != of_b.value)
+        return of_a.value > of_b.value;
+    return a->power->weight > b->power->weight;
+}
+
+static bool has_room(const struct replay *replay, const struct search *search, struct place *place)
+{
+    if (place->promised_until <= search->start)
+        place->promised = (struct load){0};
+    const struct pp_kind *kind = place->node->kind;
+    const struct load *load = &search->load, *promised = &place->promised;
+    return search->job->partition->members[place->node - replay->snapshot->nodes] &&
+           !(search->share.whole_node && promised->cpus > 0) &&
+           promised->cpus + load->cpus <= kind->cpus &&
+           promised->gpus + load->gpus <= pp_gres_count(&kind->gres, "gpu", NULL) &&
+           promised->memory_mb + load->memory_mb <= kind->memory_mb;
+}
+
+static void search_group(struct replay *replay, struct search *search, struct group *group)
+{
+    time_t busy_until = replay->history->until;
+    for (size_t i = 0; i < group->count && search->found < search->wanted; i++) {
+        struct place *place = &group->places[i];
+        const struct pp_span *span = next_span(replay, place, search->start);
+        bool busy = span && span->start <= search->start;
+        busy_until = MIN(busy_until, busy ? span->end : search->start);
+        if (busy || !has_room(replay, search, place))
+            continue;
+        replay->chosen[search->found++] = place;
+        if (span)
+            search->end = MIN(search->end, span->start);
+    }
+    group->busy_until = busy_until;
+}
+
+static void promise(const struct search *search, struct place *place)
+{
+    place->promised.cpus += search->share.whole_node ? place->node->kind->cpus : search->load.cpus;
+    place->promised.gpus += search->load.gpus;
+    place->promised.memory_mb += search->load.memory_mb;
+    place->promised_until = MAX(place->promised_until, search->end);
+}
+
+/* False for a job whose choices cannot be known. Accounting has only its totals. */
+static bool describe(const struct replay *replay, struct search *search)
+{
+    const struct pp_past_job *job = search->job;
+    if (!job->partition || job->restricted || job->node_count == 0)
+        return false;
+    uint64_t node_cpus = 0;
+    for (size_t i = 0; i < job->node_count; i++) {
+        if (job->nodes[i] == PP_REMOVED_NODE)
+            return false;
+        node_cpus += replay->snapshot->nodes[job->nodes[i]].kind->cpus;
+    }
+    search->share = (struct pp_share){
+        .whole_node = job->cpus >= node_cpus, .names_size = true, .wants_gpus = job->gpus > 0};
+    search->load = (struct load){
+        .cpus = howmany(job->cpus, job->node_count),
+        .gpus = howmany(job->gpus, job->node_count),
+        .memory_mb = replay->snapshot->site.tracks_memory ? job->memory_mb / job->node_count : 0,
+    };
+    search->start = MAX(job->start, replay->history->since);
+    search->end = job->end;
+    return search->start < search->end;
+}
+
+static uint32_t replay_job(struct replay *replay, const struct pp_past_job *job,
+                           struct pp_profile profile)
+{
+    struct search search = {.job = job, .profile = profile};
+    if (!describe(replay, &search))
+        return 0;
+    const struct group *weakest = group_of(replay, job->nodes[0]);
+    for (size_t i = 1; i < job->node_count; i++)
+        if (is_stronger(&search, weakest, group_of(replay, job->nodes[i])))
+            weakest = group_of(replay, job->nodes[i]);
+    for (size_t i = 0; i < job->node_count; i++)
+        search.wanted += !is_stronger(&search, group_of(replay, job->nodes[i]), weakest);
+
+    for (size_t i = 0; i < replay->snapshot->power_count && search.found < search.wanted; i++) {
+        struct group *group = &replay->groups[i];
+        if (group->busy_until <= search.start && is_stronger(&search, group, weakest))
+            search_group(replay, &search, group);
+    }
+    if (search.found < search.wanted)
+        return 0;
+    for (size_t i = 0; i < search.found; i++)
+        promise(&search, replay->chosen[i]);
+    return (uint32_t)(search.end - search.start);
+}
+
+int pp_missed_seconds(const struct pp_history *history, const struct pp_snapshot *snapshot,
+                      struct pp_profile profile, uint32_t *seconds, struct pp_error *error)
+{
+    struct replay replay = {.history = history, .snapshot = snapshot};
+    int result = list_spans(&replay) < 0 || list_places(&replay) < 0 ? pp_fail_memory(error) : 0;
+    for (size_t i = 0; result == 0 && i < history->job_count; i++)
+        seconds[i] = replay_job(&replay, &history->jobs[i], profile);
+    free(replay.spans);
+    free(replay.places);
+    free(replay.groups);
+    free(replay.chosen);
+    return result;
+}

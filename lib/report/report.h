@@ -1,0 +1,48 @@
+/* Waste and use, worked out from a history. */
+#pragma once
+
+#include "report/history.h"
+#include "settings/settings.h"
+
+struct pp_report_query {
+    double threshold; /* jobs under this CPU efficiency are listed; 0.3 is 30% */
+    bool one_user;
+    uint32_t uid;
+};
+
+struct pp_listed_job {
+    const struct pp_past_job *job;
+    double efficiency; /* NAN unless the job's usage is known */
+    double wasted;     /* in weight-hours; likewise */
+};
+
+/* Within the period, for one kind of node or for all. */
+struct pp_use {
+    size_t jobs;
+    double capacity_cpu_hours;
+    double cpu_hours;        /* allocated */
+    double known_cpu_hours;  /* the part whose usage is known */
+    double used_cpu_hours;   /* what that part used */
+    size_t missed_jobs;      /* that ran while stronger nodes were idle */
+    double missed_cpu_hours; /* likewise */
+};
+
+struct pp_report {
+    struct pp_listed_job *listed; /* most waste first, then the unknown */
+    size_t listed_count;
+    struct pp_use *kinds; /* as snapshot->powers */
+    struct pp_use total;  /* with nodes that have left the cluster */
+};
+
+/* The report points into the history. Clear it either way. */
+int pp_report_build(struct pp_report *report, const struct pp_history *history,
+                    const struct pp_snapshot *snapshot, const struct pp_settings *settings,
+                    const struct pp_report_query *query, struct pp_error *error);
+void pp_report_clear(struct pp_report *report);
+
+/* Each is NAN when there is nothing to divide by. */
+double pp_use_allocated(const struct pp_use *use);
+double pp_use_efficiency(const struct pp_use *use);
+
+/* "known", "running", "resized" or "unmeasured". */
+const char *pp_usage_name(enum pp_usage usage);

@@ -1,0 +1,156 @@
+#include "slurm/past_job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/text.h"
+#include "slurm/compat.h"
+#include "slurm/hostlist.h"
+
+/* Fixed in every database, though no public header names them. */
+enum {
+    TRES_ID_CPU = 1,
+    TRES_ID_MEMORY = 2,
+};
+
+static int compare_nodes(const void *a, const void *b)
+{
+    return strcmp((*(const struct pp_node *const *)a)->name,
+                  (*(const struct pp_node *const *)b)->name);
+}
+
+int pp_db_index_nodes(struct pp_db_context *context, struct pp_error *error)
+{
+    size_t count = context->snapshot->node_count;
+    context->by_name = calloc(count + 1, sizeof(struct pp_node *));
+    if (!context->by_name)
+        return pp_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        context->by_name[i] = &context->snapshot->nodes[i];
+    qsort(context->by_name, count, sizeof(struct pp_node *), compare_nodes);
+    return 0;
+}
+
+uint32_t *pp_db_nodes(const struct pp_db_context *context, const char *list, size_t *count,
+                      struct pp_error *error)
+{
+    struct pp_hosts hosts;
+    if (pp_hosts_expand(list, &hosts, error) < 0)
+        return NULL;
+    uint32_t *indexes = calloc(hosts.count + 1, sizeof *indexes);
+    for (size_t i = 0; indexes && i < hosts.count; i++) {
+        const struct pp_node *key = &(struct pp_node){.name = hosts.names[i]};
+        const struct pp_node **found =
+            bsearch(&key, context->by_name, context->snapshot->node_count, sizeof(struct pp_node *),
+                    compare_nodes);
+        indexes[i] = found ? (uint32_t)(*found - context->snapshot->nodes) : PP_REMOVED_NODE;
+    }
+    *count = hosts.count;
+    pp_hosts_clear(&hosts);
+    if (!indexes)
+        pp_error_set(error, "out of memory");
+    return indexes;
+}
+
+/* One figure of a list such as "1=8,2=4096,1001=2", or 0. */
+static uint64_t tres_count(const char *list, unsigned id)
+{
+    for (; !pp_text_empty(list); list = strchr(list, ',')) {
+        char *end;
+        list += *list == ',';
+        if (strtoul(list, &end, 10) == id && *end == '=') {
+            uint64_t count = strtoull(end + 1, NULL, 10);
+            return count < NO_VAL64 ? count : 0;
+        }
+    }
+    return 0;
+}
+
+/* A job that was cancelled in the queue has no start, or one equal to its end, and no CPUs. */
+bool pp_db_job_started(const slurmdb_job_rec_t *record)
+{
+    return record->start > 0 && record->start != (time_t)NO_VAL &&
+           tres_count(record->tres_alloc_str, TRES_ID_CPU) > 0;
+}
+
+/* The job's own totals are empty: sacct too adds up the steps. Returns whether all reported. */
+static bool add_steps(struct pp_past_job *job, const slurmdb_job_rec_t *record)
+{
+    bool any_reported = false, all_ended = true;
+    pp_list_cursor cursor = slurm_list_iterator_create(record->steps);
+    for (const slurmdb_step_rec_t *step; (step = slurm_list_next(cursor));) {
+        uint64_t rss = tres_count(step->stats.tres_usage_in_max, TRES_ID_MEMORY);
+        job->cpu_seconds += (double)step->tot_cpu_sec + step->tot_cpu_usec / 1e6;
+        if (rss > job->max_rss_bytes) {
+            job->max_rss_bytes = rss;
+            job->max_rss_tasks = step->ntasks;
+        }
+        any_reported |= job->cpu_seconds > 0 || !pp_text_empty(step->stats.tres_usage_in_max);
+        all_ended &= (step->state & JOB_STATE_BASE) >= JOB_COMPLETE;
+    }
+    slurm_list_iterator_destroy(cursor);
+    return any_reported && all_ended;
+}
+
+static enum pp_usage read_usage(struct pp_past_job *job, const slurmdb_job_rec_t *record,
+                                const struct pp_db_context *context)
+{
+    /* An salloc that never started a step has truly used nothing. */
+    bool has_steps = record->steps && slurm_list_count(record->steps) > 0;
+    bool measured = has_steps ? add_steps(job, record) : context->stores_steps;
+    if (record->state & JOB_RESIZING)
+        return PP_USAGE_RESIZED;
+    if (record->end == 0)
+        return PP_USAGE_RUNNING;
+    if (!measured || (record->state & JOB_STATE_BASE) == JOB_NODE_FAIL)
+        return PP_USAGE_UNMEASURED;
+    return PP_USAGE_KNOWN;
+}
+
+static void write_label(struct pp_past_job *job, const slurmdb_job_rec_t *record)
+{
+    if (record->array_job_id && record->array_task_id != NO_VAL)
+        snprintf(job->label, sizeof job->label, "%u_%u", record->array_job_id,
+                 record->array_task_id);
+    else if (record->het_job_id && record->het_job_offset != NO_VAL)
+        snprintf(job->label, sizeof job->label, "%u+%u", record->het_job_id,
+                 record->het_job_offset);
+    else
+        snprintf(job->label, sizeof job->label, "%u", record->jobid);
+}
+
+int pp_past_job_read(struct pp_past_job *job, const slurmdb_job_rec_t *record,
+                     const struct pp_db_context *context, struct pp_error *error)
+{
+    *job = (struct pp_past_job){
+        .id = record->jobid,
+        .uid = record->uid,
+        .name = strdup(record->jobname ? record->jobname : ""),
+        .node_list = strdup(record->nodes ? record->nodes : ""),
+        .partition = pp_snapshot_partition(context->snapshot, record->partition),
+        .restricted = record->resvid != 0 || !pp_text_empty(record->constraints),
+        .start = record->start,
+        .end = record->end ? record->end : MAX(context->now, record->start),
+        .elapsed = record->elapsed,
+        .cpus = (uint32_t)tres_count(record->tres_alloc_str, TRES_ID_CPU),
+        .gpus = (uint32_t)tres_count(record->tres_alloc_str, context->gpu_tres),
+        .memory_mb = tres_count(record->tres_alloc_str, TRES_ID_MEMORY),
+    };
+    if (job->memory_mb == 0)
+        job->memory_mb = tres_count(record->tres_req_str, TRES_ID_MEMORY);
+    if (!job->name || !job->node_list)
+        return pp_fail_memory(error);
+    write_label(job, record);
+    job->usage = read_usage(job, record, context);
+    job->nodes = pp_db_nodes(context, job->node_list, &job->node_count, error);
+    return job->nodes ? 0 : -1;
+}
+
+void pp_past_job_clear(struct pp_past_job *job)
+{
+    free(job->name);
+    free(job->node_list);
+    free(job->nodes);
+    *job = (struct pp_past_job){0};
+}

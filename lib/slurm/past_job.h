@@ -1,0 +1,33 @@
+/* Turns one of slurmdbd's job records into plain data. For accounting.c only. */
+#pragma once
+
+#include <slurm/slurmdb.h>
+
+#include "report/history.h"
+
+/* Slurm has renamed the typedefs of its lists, but not the structs. */
+typedef struct xlist *pp_list;
+typedef struct listIterator *pp_list_cursor;
+
+/* What a record needs in order to be understood. */
+struct pp_db_context {
+    const struct pp_snapshot *snapshot;
+    const struct pp_node **by_name;
+    unsigned gpu_tres; /* 0 when GPUs are not accounted */
+    bool stores_steps;
+    time_t now;
+};
+
+/* Sorts the snapshot's nodes into context->by_name, which the caller frees. */
+int pp_db_index_nodes(struct pp_db_context *context, struct pp_error *error);
+
+/* A host list as the snapshot's indexes, which the caller frees. */
+uint32_t *pp_db_nodes(const struct pp_db_context *context, const char *list, size_t *count,
+                      struct pp_error *error);
+
+bool pp_db_job_started(const slurmdb_job_rec_t *record);
+
+/* Clear the job either way. */
+int pp_past_job_read(struct pp_past_job *job, const slurmdb_job_rec_t *record,
+                     const struct pp_db_context *context, struct pp_error *error);
+void pp_past_job_clear(struct pp_past_job *job);
