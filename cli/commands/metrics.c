@@ -1,0 +1,86 @@
+/* prefer-power metrics: the cluster's power and faults, for Prometheus. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cluster.h"
+#include "metrics/text.h"
+#include "output.h"
+#include "pin/tag.h"
+
+static int count_stuck_pins(unsigned grace_seconds, size_t *count)
+{
+    struct pp_error error;
+    struct pp_jobs jobs;
+    int status = pp_jobs_load_all(&jobs, &error) == 0 ? CLI_OK : cli_fail("%s", error.text);
+    for (size_t i = 0; status == CLI_OK && i < jobs.count; i++)
+        *count += pp_job_stuck(&jobs.items[i], jobs.now, grace_seconds);
+    pp_jobs_clear(&jobs);
+    return status;
+}
+
+static bool write_draft(int descriptor, const struct cli_metrics *metrics)
+{
+    FILE *out = fdopen(descriptor, "w");
+    if (!out) {
+        close(descriptor);
+        return false;
+    }
+    cli_metrics_write(out, metrics);
+    /* node_exporter runs as another user, whatever the umask of the timer. */
+    bool written = fflush(out) == 0 && !ferror(out) && fchmod(descriptor, 0644) == 0;
+    return fclose(out) == 0 && written;
+}
+
+/* The draft's name does not end in .prom, so node_exporter never reads half a file. */
+static int replace_file(const char *path, const struct cli_metrics *metrics)
+{
+    struct stat old;
+    if (lstat(path, &old) == 0 && !S_ISREG(old.st_mode))
+        return cli_fail("%s is not a regular file, so it will not be replaced", path);
+    char *draft;
+    if (asprintf(&draft, "%s.XXXXXX", path) < 0)
+        return cli_fail("out of memory");
+    int status = CLI_OK, descriptor = mkstemp(draft);
+    if (descriptor < 0 || !write_draft(descriptor, metrics) || rename(draft, path) != 0)
+        status = cli_fail("cannot write %s: %s", path, strerror(errno));
+    if (status != CLI_OK && descriptor >= 0)
+        unlink(draft);
+    free(draft);
+    return status;
+}
+
+static int measure(const struct cli_cluster *cluster, const char *path)
+{
+    struct cli_metrics metrics = {cluster->snapshot, pp_tally_kinds(cluster->snapshot), 0};
+    if (!metrics.kinds)
+        return cli_fail("out of memory");
+    int status = count_stuck_pins(cluster->settings.grace_seconds, &metrics.stuck_pins);
+    if (status == CLI_OK && path)
+        status = replace_file(path, &metrics);
+    else if (status == CLI_OK)
+        cli_metrics_write(stdout, &metrics);
+    free(metrics.kinds);
+    return status;
+}
+
+static int run(const struct cli_arguments *arguments)
+{
+    struct cli_cluster cluster;
+    int status = cli_cluster_load(&cluster);
+    if (status == CLI_OK)
+        status = measure(&cluster, cli_value(arguments, "output"));
+    cli_cluster_clear(&cluster);
+    return status;
+}
+
+const struct cli_command cli_command_metrics = {
+    .name = "metrics",
+    .summary = "Print the cluster's power and faults for Prometheus",
+    .examples = "  prefer-power metrics\n"
+                "  prefer-power metrics --output /var/lib/prometheus/node-exporter/power.prom\n",
+    .options = {{"output", "FILE", "Replace this file atomically, and print nothing"}},
+    .run = run,
+};

@@ -1,0 +1,14 @@
+/* The metrics in Prometheus's text format. */
+#pragma once
+
+#include <stdio.h>
+
+#include "metrics/tally.h"
+
+struct cli_metrics {
+    const struct pp_snapshot *snapshot;
+    struct pp_kind_tally *kinds;
+    size_t stuck_pins;
+};
+
+void cli_metrics_write(FILE *out, const struct cli_metrics *metrics);
