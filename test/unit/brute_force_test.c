@@ -1,0 +1,180 @@
+/* The planner against trying every set of nodes and every way to spread the job over it. */
+#include "cluster_fixture.h"
+
+#include "base/macros.h"
+
+enum {
+    CASES = 100000,
+    MOST_NODES = 7,
+};
+
+/* A case in the oracle's own terms, so that it shares no code with the planner. */
+struct machine {
+    bool usable, idle;
+    unsigned cpus, free_cpus, free_memory, free_gpus, weight, link;
+};
+
+struct job {
+    unsigned nodes, tasks, cpus_per_task, memory, gpus_per_node, gpus_per_task, gpus;
+    bool memory_per_cpu, exclusive, needs_feature;
+};
+
+struct world {
+    struct machine machines[MOST_NODES];
+    unsigned count;
+    struct job job;
+};
+
+static unsigned sometimes(uint64_t *seed, unsigned one_in, unsigned most)
+{
+    return random_below(seed, one_in) == 0 ? 1 + random_below(seed, most) : 0;
+}
+
+static void set_gpus(struct pp_gres_list *list, unsigned count)
+{
+    char text[16];
+    snprintf(text, sizeof text, "gpu:%u", count);
+    parse_gres(count ? text : NULL, list);
+}
+
+static struct job draw_job(uint64_t *seed, struct pp_request *request)
+{
+    struct job job = {.nodes = sometimes(seed, 2, 3)};
+    job.tasks = sometimes(seed, 4, 1) ? 0 : MAX(job.nodes, 1U) + random_below(seed, 9);
+    job.cpus_per_task = 1 + sometimes(seed, 3, 2);
+    job.memory = 1 + random_below(seed, 3);
+    job.memory_per_cpu = random_below(seed, 2);
+    job.exclusive = sometimes(seed, 6, 1);
+    job.needs_feature = sometimes(seed, 5, 1);
+    job.gpus = sometimes(seed, 3, 6);
+    job.gpus += job.gpus ? job.nodes : 0;
+    job.gpus_per_node = job.gpus ? 0 : sometimes(seed, 5, 2);
+    job.gpus_per_task = job.gpus || job.gpus_per_node || !job.tasks ? 0 : sometimes(seed, 6, 1);
+
+    *request = (struct pp_request){.min_nodes = job.nodes,
+                                   .max_nodes = job.nodes,
+                                   .tasks = job.tasks,
+                                   .cpus_per_task = job.cpus_per_task,
+                                   .has_memory = true,
+                                   .memory = {job.memory, job.memory_per_cpu},
+                                   .sharing = job.exclusive ? PP_SHARING_EXCLUSIVE : 0,
+                                   .constraint = job.needs_feature ? "fast" : NULL};
+    set_gpus(&request->gres_per_job, job.gpus);
+    set_gpus(&request->gres_per_node, job.gpus_per_node);
+    set_gpus(&request->gres_per_task, job.gpus_per_task);
+    return job;
+}
+
+static struct machine draw_machine(uint64_t *seed, const struct job *job, struct fixture *fixture)
+{
+    unsigned cpus = 1 + random_below(seed, 10), memory = 2 + random_below(seed, 24);
+    unsigned gpus = random_below(seed, 5), used_cpus = sometimes(seed, 3, cpus);
+    unsigned used_memory = used_cpus ? random_below(seed, memory + 1) : 0;
+    unsigned used_gpus = used_cpus ? random_below(seed, gpus + 1) : 0;
+    bool up = !sometimes(seed, 10, 1), fast = !sometimes(seed, 3, 1);
+    struct machine machine = {.usable = up && (fast || !job->needs_feature),
+                              .idle = used_cpus == 0,
+                              .cpus = cpus,
+                              .free_cpus = cpus - used_cpus,
+                              .free_memory = memory - used_memory,
+                              .free_gpus = gpus - used_gpus};
+    machine.weight = 1 + random_below(seed, 5);
+    /* Like nodes share a link, or the slower would rank below its peers. */
+    machine.link = 100 * (1 + (cpus + gpus) % 2);
+    ADD_NODE(fixture, .cores = cpus, .memory_mb = memory, .features = fast ? "fast" : "slow",
+             .weight = machine.weight, .link_gbps = machine.link, .used_cpus = used_cpus,
+             .used_memory_mb = used_memory, .state = up ? PP_NODE_UP : PP_NODE_DRAINED);
+    size_t index = fixture->snapshot.node_count - 1;
+    set_gpus(&fixture->kinds[index].gres, gpus);
+    set_gpus(&fixture->used_gres[index], used_gpus);
+    return machine;
+}
+
+static bool node_holds(const struct job *job, const struct machine *machine, unsigned tasks)
+{
+    unsigned cpus = tasks * job->cpus_per_task;
+    unsigned paid_cpus = job->exclusive ? machine->cpus : cpus;
+    unsigned gpus = job->gpus_per_node + job->gpus_per_task * tasks + (job->gpus > 0);
+    return machine->usable && (machine->idle || !job->exclusive) && cpus <= machine->free_cpus &&
+           job->memory * (job->memory_per_cpu ? paid_cpus : 1) <= machine->free_memory &&
+           gpus <= machine->free_gpus;
+}
+
+static bool set_holds(const struct world *world, unsigned set)
+{
+    const struct job *job = &world->job;
+    unsigned size = (unsigned)__builtin_popcount(set), gpus = 0;
+    if (job->nodes ? size != job->nodes : !job->tasks && !job->gpus && size > 1)
+        return false;
+    uint64_t totals = 1; /* bit n: the nodes so far can take exactly n tasks */
+    for (unsigned i = 0; i < world->count; i++) {
+        if (!(set >> i & 1))
+            continue;
+        uint64_t next = 0;
+        for (unsigned tasks = 1; tasks <= MAX(job->tasks, 1U); tasks++)
+            if (node_holds(job, &world->machines[i], tasks))
+                next |= totals << tasks;
+        totals = next;
+        gpus += world->machines[i].free_gpus;
+    }
+    return totals >> (job->tasks ? job->tasks : size) & 1 &&
+           (!job->gpus || (size <= job->gpus && gpus >= job->gpus));
+}
+
+/* Higher is better: few nodes where each would be a task, then the slowest node, then its link. */
+static unsigned merit(const struct world *world, unsigned set, bool with_link)
+{
+    unsigned weight = UINT8_MAX, link = UINT8_MAX, size = (unsigned)__builtin_popcount(set);
+    for (unsigned i = 0; i < world->count; i++)
+        if (set >> i & 1) {
+            weight = MIN(weight, world->machines[i].weight);
+            link = MIN(link, world->machines[i].link);
+        }
+    return (world->job.tasks ? 0 : MOST_NODES - size) << 16 | weight << 8 | (with_link ? link : 0);
+}
+
+/* Returns how many nodes the planner chose. */
+static size_t check_case(uint64_t number)
+{
+    uint64_t seed = number;
+    struct fixture fixture;
+    fixture_init(&fixture);
+    struct world world = {.count = 1 + random_below(&seed, MOST_NODES)};
+    world.job = draw_job(&seed, &fixture.request);
+    for (unsigned i = 0; i < world.count; i++)
+        world.machines[i] = draw_machine(&seed, &world.job, &fixture);
+    const char *outcome = fixture_plan(&fixture);
+
+    size_t size = fixture.plan.take_count;
+    unsigned chosen = 0, best = 0;
+    for (size_t i = 0; i < size; i++)
+        chosen |= 1U << (fixture.plan.takes[i].node - fixture.nodes);
+    bool with_link = world.job.nodes > 1;
+    for (size_t i = 0; i < world.count; i++)
+        with_link &= !fixture.nodes[i].power->below_peers;
+    for (unsigned set = 1; set < 1U << world.count; set++)
+        if (set_holds(&world, set))
+            best = MAX(best, merit(&world, set, with_link));
+
+    if (chosen ? !set_holds(&world, chosen) || merit(&world, chosen, with_link) != best : best != 0)
+        fail_msg("case %llu: planned '%s', but the best merit is %x", (unsigned long long)number,
+                 outcome, best);
+    fixture_clear(&fixture);
+    return size;
+}
+
+TEST(planner_agrees_with_brute_force)
+{
+    size_t by_size[MOST_NODES + 1] = {0};
+    for (uint64_t number = 0; number < CASES; number++)
+        by_size[check_case(number)]++;
+    /* The cases are of use only if each sort of answer is common. */
+    for (size_t size = 0; size <= 3; size++)
+        assert_true(by_size[size] > CASES / 50);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(planner_agrees_with_brute_force)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,200 @@
+/* Which outcome a job gets, and among equally slow choices, which nodes. */
+#include "cluster_fixture.h"
+
+#include "base/macros.h"
+#include "plan/explain.h"
+
+static struct fixture f;
+
+static int set_up(void **state)
+{
+    (void)state;
+    fixture_init(&f);
+    ADD_NODE(&f, .cores = 4, .features = "pp_s,old");
+    ADD_NODE(&f, .cores = 8, .features = "pp_m,old,ib");
+    ADD_NODE(&f, .cores = 8, .features = "pp_m,new");
+    ADD_NODE(&f, .cores = 16, .features = "pp_l,new,ib");
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    f.settings = pp_settings_defaults();
+    fixture_clear(&f);
+    return 0;
+}
+
+TEST(ties_go_to_an_idle_node_then_by_name)
+{
+    f.nodes[3].state = PP_NODE_DOWN;
+    assert_string_equal(fixture_plan(&f), "n2");
+    f.nodes[1].used_cpus = 1;
+    assert_string_equal(fixture_plan(&f), "n3");
+}
+
+TEST(several_nodes_are_alike_where_that_costs_nothing)
+{
+    f.request.min_nodes = f.request.max_nodes = 2;
+    assert_string_equal(fixture_plan(&f), "n[2-3]");
+    f.request.min_nodes = f.request.max_nodes = 3;
+    assert_string_equal(fixture_plan(&f), "n[2-4]");
+}
+
+TEST(brackets_keep_the_nodes_on_one_feature)
+{
+    f.request.min_nodes = f.request.max_nodes = 2;
+    f.request.constraint = "[old|new]";
+    assert_string_equal(fixture_plan(&f), "n[3-4]");
+}
+
+TEST(a_topology_keeps_the_nodes_on_one_leaf)
+{
+    f.snapshot.site.topology = true;
+    f.request.min_nodes = f.request.max_nodes = 2;
+    assert_contains(fixture_plan(&f), "on one switch");
+    for (size_t i = 0; i < 4; i++)
+        f.nodes[i].leaf_switch = 1 + i % 2;
+    assert_string_equal(fixture_plan(&f), "n[2,4]");
+}
+
+TEST(a_pool_keeps_what_the_tasks_need)
+{
+    f.request = (struct pp_request){.batch = true, .array_width = 16};
+    assert_string_equal(fixture_plan(&f), "n[1-3]");
+    f.request.array_width = 17;
+    assert_string_equal(fixture_plan(&f), "n[1,3]");
+    f.request.array_width = 36;
+    assert_contains(fixture_plan(&f), "no weaker node");
+    f.request.array_width = 37;
+    assert_contains(fixture_plan(&f), "larger than the free nodes");
+}
+
+TEST(a_pool_of_like_nodes_keeps_its_spares)
+{
+    f.nodes[3].state = PP_NODE_DRAINED;
+    f.request = (struct pp_request){.batch = true, .array_width = 2};
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(array_widths)
+{
+    static const struct {
+        const char *text;
+        uint32_t width;
+    } cases[] = {{NULL, 0},      {"7", 1},       {"1-10", 10}, {"0-15:4", 4},
+                 {"1,3,5-7", 5}, {"1-100%8", 8}, {"1-3%8", 3}, {"[1-4]%2", 2}};
+    for (size_t i = 0; i < PP_COUNT(cases); i++)
+        assert_int_equal(pp_array_width(cases[i].text), cases[i].width);
+}
+
+TEST(a_ladder_has_only_rungs_that_hold_the_job)
+{
+    f.request.batch = true;
+    assert_string_equal(fixture_plan(&f), "[pp_l|pp_m|pp_s]");
+    f.request.cpus_per_task = 8;
+    assert_string_equal(fixture_plan(&f), "[pp_l|pp_m]");
+    f.request.cpus_per_task = 9;
+    assert_string_equal(fixture_plan(&f), "n4");
+    assert_contains(f.plan.no_ladder.text, "all have the same feature");
+}
+
+TEST(a_ladder_repeats_the_constraint)
+{
+    static const char *const cases[][2] = {
+        {"ib", "[pp_l|pp_m]&ib"},
+        {"old|ib", "[pp_l|pp_m|pp_s]&(old|ib)"},
+        {"(old|new)&ib", "[pp_l|pp_m]&(old|new)&ib"},
+        {"(old&ib)|new", "n4"},
+        {"[old|new]", "n4"},
+        {"ib*1", "n4"},
+    };
+    f.request.batch = true;
+    for (size_t i = 0; i < PP_COUNT(cases); i++) {
+        f.request.constraint = cases[i][0];
+        assert_string_equal(fixture_plan(&f), cases[i][1]);
+    }
+}
+
+TEST(a_ladder_must_cover_every_node)
+{
+    f.request.batch = true;
+    f.nodes[0].features = "old";
+    assert_string_equal(fixture_plan(&f), "n4");
+    assert_contains(f.plan.no_ladder.text, "n1 has no pp_ feature");
+}
+
+TEST(a_ladder_that_cuts_across_strength_is_only_for_a_job_that_must_wait)
+{
+    static char features[] = "x,y";
+    f.settings.features = features;
+    for (size_t i = 0; i < 4; i++)
+        f.nodes[i].features = i % 3 ? "x" : "y";
+    f.request.batch = true;
+    assert_string_equal(fixture_plan(&f), "n4");
+    f.request.waits = true;
+    assert_string_equal(fixture_plan(&f), "[x|y]");
+}
+
+TEST(a_ladder_is_withheld_where_it_harms)
+{
+    const struct {
+        bool *condition;
+        const char *reason;
+    } cases[] = {
+        {&f.snapshot.site.preemption, "preempt"},
+        {&f.snapshot.site.power_saving, "wake"},
+        {&f.snapshot.site.node_features_plugin, "reboot"},
+        {&f.snapshot.site.submit_rules, "job_submit"},
+        {&f.snapshot.site.enforces_limits, "limit"},
+        {&f.partitions[0].shares_always, "OverSubscribe"},
+    };
+    f.request = (struct pp_request){.batch = true, .waits = true, .sharing = PP_SHARING_EXCLUSIVE};
+    for (size_t i = 0; i < PP_COUNT(cases); i++) {
+        *cases[i].condition = true;
+        assert_contains(fixture_plan(&f), "held");
+        assert_contains(f.plan.no_ladder.text, cases[i].reason);
+        *cases[i].condition = false;
+    }
+    assert_string_equal(fixture_plan(&f), "[pp_l|pp_m|pp_s]");
+}
+
+TEST(explain_groups_the_stronger_nodes_by_reason)
+{
+    f.nodes[3].state = PP_NODE_DRAINED;
+    f.nodes[1].used_cpus = f.nodes[2].used_cpus = 8;
+    f.request.cpus_per_task = 2;
+    fixture_plan(&f);
+    char text[512] = "";
+    FILE *out = fmemopen(text, sizeof text, "w");
+    pp_explain(&f.request, &f.plan, out);
+    fclose(out);
+    assert_string_equal(text, "request:     --partition=main --cpus-per-task=2\n"
+                              "profile:     weight\n"
+                              "outcome:     nodelist n1\n"
+                              "chosen:      n1: 4c\n"
+                              "passed over: n[2-3] (2 nodes): busy\n"
+                              "             n4: drained\n");
+}
+
+#define PLAN_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        PLAN_TEST(ties_go_to_an_idle_node_then_by_name),
+        PLAN_TEST(several_nodes_are_alike_where_that_costs_nothing),
+        PLAN_TEST(brackets_keep_the_nodes_on_one_feature),
+        PLAN_TEST(a_topology_keeps_the_nodes_on_one_leaf),
+        PLAN_TEST(a_pool_keeps_what_the_tasks_need),
+        PLAN_TEST(a_pool_of_like_nodes_keeps_its_spares),
+        PLAN_TEST(array_widths),
+        PLAN_TEST(a_ladder_has_only_rungs_that_hold_the_job),
+        PLAN_TEST(a_ladder_repeats_the_constraint),
+        PLAN_TEST(a_ladder_must_cover_every_node),
+        PLAN_TEST(a_ladder_that_cuts_across_strength_is_only_for_a_job_that_must_wait),
+        PLAN_TEST(a_ladder_is_withheld_where_it_harms),
+        PLAN_TEST(explain_groups_the_stronger_nodes_by_reason),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
