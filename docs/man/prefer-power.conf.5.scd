@@ -15,8 +15,9 @@ another. It is read at each submission, so a change takes effect at once. Every
 user must be able to read it. Configless Slurm does not distribute it: put it
 on a shared file system and name it with *config*.
 
-A mistake is reported with its file, its line and the nearest valid key, and
-never stops a job. *prefer-power doctor* checks the settings.
+A mistake is reported with its file, its line and the nearest valid key. Until it
+is corrected, jobs go through untouched. *prefer-power doctor* checks the
+settings.
 
 # KEYS
 

@@ -88,7 +88,7 @@ static int read_line(struct walk *walk, const char *file, unsigned line, char *t
     if (!(keyword && names_plugin(keyword)) && !(path && names_plugin(path)))
         return 0;
     bool required = pp_text_equal(keyword, "required");
-    if (!required && !pp_text_equal(keyword, "optional"))
+    if (!path || (!required && !pp_text_equal(keyword, "optional")))
         return note_place(&stack->ignored_place, file, line, walk->error);
     if (stack->plugin)
         return note_place(&stack->repeat_place, file, line, walk->error);
@@ -137,15 +137,5 @@ char *pp_plugstack_locate(const struct pp_plugstack *stack, const char *plugin_d
 {
     if (stack->plugin[0] == '/')
         return access(stack->plugin, F_OK) == 0 ? strdup(stack->plugin) : NULL;
-    while (!pp_text_empty(plugin_dirs)) {
-        size_t length = strcspn(plugin_dirs, ":");
-        char *path;
-        if (asprintf(&path, "%.*s/%s", (int)length, plugin_dirs, stack->plugin) < 0)
-            return NULL;
-        if (access(path, F_OK) == 0)
-            return path;
-        free(path);
-        plugin_dirs += length + (plugin_dirs[length] == ':');
-    }
-    return NULL;
+    return pp_path_search(plugin_dirs, stack->plugin);
 }

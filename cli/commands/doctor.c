@@ -1,0 +1,66 @@
+#include "command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "doctor/checks.h"
+#include "output.h"
+#include "slurm/load.h"
+
+/* As squeue shows it: 12, 12_3, 12_[3-9] or 12+1. */
+static int read_job_id(const char *name, unsigned *id)
+{
+    char number[32];
+    snprintf(number, sizeof number, "%.*s", (int)strcspn(name, "_+"), name);
+    return cli_parse_number("JOBID", number, 1, INT32_MAX, id);
+}
+
+static bool check_install(struct cli_doctor *doctor)
+{
+    if (!cli_check_slurm_conf(doctor))
+        return false;
+    cli_check_clients(doctor);
+    cli_check_plugin(doctor);
+    cli_check_settings(doctor);
+    if (!cli_check_controller(doctor))
+        return false;
+    cli_check_settings_names(doctor);
+    cli_check_nodes(doctor);
+    cli_check_ladders(doctor);
+    cli_check_queue(doctor);
+    cli_check_backfill(doctor);
+    return true;
+}
+
+static int run(const struct cli_arguments *arguments)
+{
+    const char *job = arguments->operands[0];
+    unsigned id = 0;
+    if (arguments->operand_count > 1)
+        return cli_usage("give one JOBID at most; see 'prefer-power doctor --help'");
+    if (job && read_job_id(job, &id) != CLI_OK)
+        return CLI_USAGE;
+
+    struct cli_doctor doctor = {.settings = pp_settings_defaults()};
+    struct pp_error error = {"the controller gives no view of it"};
+    bool reached = check_install(&doctor);
+    bool job_failed = job && (!reached || cli_check_job(&doctor, id, job, &error) < 0);
+    int status = cli_findings_print(&doctor.findings, cli_flag(arguments, "json"));
+    fflush(stdout);
+    if (job_failed)
+        status = cli_fail("job %s: %s", job, error.text);
+    pp_snapshot_destroy(doctor.snapshot);
+    pp_settings_clear(&doctor.settings);
+    return status;
+}
+
+const struct cli_command cli_command_doctor = {
+    .name = "doctor",
+    .summary = "Check the install, or say why a job waits",
+    .operands = "[JOBID]",
+    .examples = "  prefer-power doctor\n"
+                "  prefer-power doctor 4711\n"
+                "  prefer-power doctor --json | jq '.findings[] | select(.level != \"ok\")'\n",
+    .options = {{"json", NULL, "Print JSON"}},
+    .run = run,
+};

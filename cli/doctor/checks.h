@@ -1,0 +1,43 @@
+/* The checks, in the order in which they run. None changes anything. */
+#pragma once
+
+#include "doctor/findings.h"
+#include "settings/settings.h"
+
+struct cli_doctor {
+    struct cli_findings findings;
+    bool has_clients;
+    bool has_plugstack;     /* it could be read */
+    char slurm_version[32]; /* of this host's sbatch, such as "24.11.5"; empty if unknown */
+    char plugin_series[16]; /* such as "24.11"; empty when the plugin was not found */
+    struct pp_settings settings;
+    struct pp_snapshot *snapshot;
+    bool has_ladder; /* in any partition */
+    size_t waiting_jobs, waiting_ladders;
+};
+
+/* These need no controller. Unless the first is true, libslurm must not be called. */
+bool cli_check_slurm_conf(struct cli_doctor *doctor);
+void cli_check_clients(struct cli_doctor *doctor);
+void cli_check_plugin(struct cli_doctor *doctor);
+void cli_check_settings(struct cli_doctor *doctor);
+
+/* Takes the snapshot, which the rest need. */
+bool cli_check_controller(struct cli_doctor *doctor);
+void cli_check_settings_names(struct cli_doctor *doctor);
+void cli_check_nodes(struct cli_doctor *doctor);
+void cli_check_ladders(struct cli_doctor *doctor);
+void cli_check_queue(struct cli_doctor *doctor);
+void cli_check_backfill(struct cli_doctor *doctor);
+
+/* `name` is the job as the user wrote it, and `id` the number at its start. */
+int cli_check_job(struct cli_doctor *doctor, uint32_t id, const char *name, struct pp_error *error);
+
+/* Whether a version such as "24.11.5" is of a series such as "24.11". */
+bool cli_version_in_series(const char *version, const char *series);
+
+/* For a file that root runs or reads, and that every user's srun reads too. */
+void cli_check_permissions(struct cli_doctor *doctor, const char *path);
+
+/* For a query that failed. Returns false. */
+bool cli_report_silence(struct cli_findings *findings, const char *reason);

@@ -1,0 +1,171 @@
+/* Why one job waits, and why it is not on the nodes that have room. */
+#include "doctor/checks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "doctor/groups.h"
+#include "doctor/reasons.h"
+#include "pin/tag.h"
+#include "plan/choose.h"
+#include "slurm/load.h"
+
+struct wait {
+    const struct pp_job *job;
+    struct pp_hosts required;
+    struct pp_demand demand;
+    bool fits_now; /* on the free nodes together */
+};
+
+static bool has_our_edit(const struct pp_job *job, enum pp_tag_kind kind)
+{
+    return pp_job_edit_is_ours(job) && pp_tag_kind(pp_job_tag(job)) == kind;
+}
+
+static const char *why_not_when_free(const struct wait *wait, const struct pp_node *node)
+{
+    const struct pp_job *job = wait->job;
+    bool pinned = has_our_edit(job, PP_TAG_NODELIST) || has_our_edit(job, PP_TAG_WIDER_NODELIST);
+    if (wait->required.count >= wait->demand.min_nodes &&
+        !pp_hosts_has(&wait->required, node->name))
+        return pinned ? "free, but outside the pin that prefer-power set"
+                      : "free, but not in the job's own --nodelist";
+    if (!wait->fits_now)
+        return "free, but too few for the whole job";
+    if (wait->required.count > 0 && !pp_text_equal(job->reason, "Priority"))
+        return "free, but the job needs all of its node list";
+    return "free and suitable, but Slurm has not given them to this job";
+}
+
+static const char *why_not(const struct wait *wait, const struct pp_node *node)
+{
+    enum pp_misfit misfit = pp_fit_now(&wait->demand, node).misfit;
+    if (misfit == PP_FITS)
+        return why_not_when_free(wait, node);
+    if (misfit == PP_MISFIT_EXCLUDED)
+        return has_our_edit(wait->job, PP_TAG_POOL) ? "outside the pool that prefer-power set"
+                                                    : "in the job's own --exclude";
+    if (misfit == PP_MISFIT_STATE && node->state == PP_NODE_PLANNED)
+        return "planned: backfill keeps them for a job that waits";
+    if (misfit == PP_MISFIT_RESERVED)
+        return "reserved, now or before the job's time limit would end";
+    return pp_misfit_text(misfit, node);
+}
+
+static bool describe_node(const void *context, const struct pp_node *node, struct pp_error *message)
+{
+    const struct wait *wait = context;
+    const struct pp_partition *partition = wait->demand.partition;
+    if (!partition->members[node - wait->demand.snapshot->nodes] ||
+        node->used_cpus >= node->kind->cpus)
+        return false;
+    pp_error_set(message, "%s in %s: %s", node->used_cpus ? "partly idle" : "idle", partition->name,
+                 why_not(wait, node));
+    return true;
+}
+
+static int judge_room(struct wait *wait, struct pp_error *error)
+{
+    struct pp_profile any = pp_settings_builtin(PP_PROFILE_WEIGHT);
+    struct pp_candidates candidates = {0};
+    int result = pp_candidates_find(&wait->demand, &any, &candidates, error);
+    if (result == 0)
+        result = pp_choose(&wait->demand, &candidates, error);
+    wait->fits_now = candidates.count > 0;
+    free(candidates.items);
+    return result;
+}
+
+static int explain_partition(struct cli_doctor *doctor, struct wait *wait,
+                             const struct pp_request *request, struct pp_error *error)
+{
+    static const struct cli_node_check check = {"job-nodes", describe_node, NULL};
+    if (pp_demand_init(&wait->demand, doctor->snapshot, request, error) || judge_room(wait, error))
+        return -1;
+    if (cli_find_groups(&doctor->findings, doctor->snapshot, &check, wait) == 0)
+        cli_find(&doctor->findings, CLI_SOUND, check.id, "no node in %s has a free CPU",
+                 request->partitions);
+    return 0;
+}
+
+static int explain_nodes(struct cli_doctor *doctor, const struct pp_job *job,
+                         struct pp_request *request, struct pp_error *error)
+{
+    struct wait wait = {.job = job};
+    int result = pp_snapshot_load_reservations(doctor->snapshot, error);
+    if (result == 0)
+        result = pp_hosts_expand(job->required, &wait.required, error);
+    for (size_t i = 0; result == 0 && i < doctor->snapshot->partition_count; i++) {
+        request->partitions = doctor->snapshot->partitions[i].name;
+        if (pp_list_has(job->partition, request->partitions))
+            result = explain_partition(doctor, &wait, request, error);
+    }
+    pp_hosts_clear(&wait.required);
+    return result;
+}
+
+static void explain_edit(struct cli_findings *findings, const struct pp_job *job)
+{
+    if (!pp_job_edit_is_ours(job))
+        cli_find(findings, CLI_SOUND, "job-edit", "it carries no pin or ladder of prefer-power's");
+    else if (has_our_edit(job, PP_TAG_LADDER))
+        cli_find(findings, CLI_SOUND, "job-edit", "prefer-power gave it the ladder %s",
+                 job->prefer);
+    else
+        cli_find(findings, CLI_SOUND, "job-edit", "prefer-power %s %s",
+                 has_our_edit(job, PP_TAG_POOL) ? "kept it off" : "pinned it to", pp_job_edit(job));
+}
+
+static void explain_wait(struct cli_doctor *doctor, const struct pp_jobs *jobs,
+                         const struct pp_job *job)
+{
+    struct cli_findings *findings = &doctor->findings;
+    const struct cli_reason *reason = cli_reason_find(job->reason);
+    cli_find(findings, CLI_ADVICE, "job", "%s waits (%.200s): %s", job->name, job->reason,
+             reason->meaning);
+    if (pp_job_stuck(job, jobs->now, doctor->settings.grace_seconds) && job->batch)
+        cli_fix(findings, "run `prefer-power release`, which gives it its original request back");
+    else
+        cli_fix(findings, "%s", reason->fix);
+    explain_edit(findings, job);
+    if (!reason->about_nodes)
+        return;
+    struct pp_request request;
+    struct pp_error error;
+    if (pp_job_request(jobs, job, &request, &error) || explain_nodes(doctor, job, &request, &error))
+        cli_find(findings, CLI_SOUND, "job-nodes", "cannot be judged: %s", error.text);
+    pp_request_clear(&request);
+}
+
+/* An array's waiting tasks are one job, with the array's id for a name. */
+static const struct pp_job *pick_job(const struct pp_jobs *jobs, const char *name)
+{
+    bool whole = !strpbrk(name, "_+");
+    const struct pp_job *waiting = NULL;
+    for (size_t i = 0; i < jobs->count; i++) {
+        const struct pp_job *job = &jobs->items[i];
+        if (strcmp(job->name, name) == 0)
+            return job;
+        bool stands_for_tasks = strchr(name, '_') && !strpbrk(job->name, "_+");
+        if (!waiting && job->pending && (whole || stands_for_tasks))
+            waiting = job;
+    }
+    return waiting || !whole || jobs->count == 0 ? waiting : jobs->items;
+}
+
+int cli_check_job(struct cli_doctor *doctor, uint32_t id, const char *name, struct pp_error *error)
+{
+    struct pp_jobs jobs;
+    int result = pp_jobs_load_id(&jobs, id, error);
+    const struct pp_job *job = result == 0 ? pick_job(&jobs, name) : NULL;
+    if (job && job->pending)
+        explain_wait(doctor, &jobs, job);
+    else if (job)
+        cli_find(&doctor->findings, CLI_SOUND, "job", "%s does not wait: it %s", job->name,
+                 job->running ? "is running" : "has ended or is suspended");
+    else if (result == 0)
+        result = pp_fail(error, "job %u has no such task or component", id);
+    pp_jobs_clear(&jobs);
+    return result;
+}

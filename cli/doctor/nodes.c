@@ -1,0 +1,121 @@
+/* Nodes that cannot be ranked as well as they could be. */
+#include "doctor/checks.h"
+
+#include <inttypes.h>
+
+#include "base/macros.h"
+#include "doctor/groups.h"
+#include "rank/power.h"
+#include "slurm/health.h"
+
+#define SAY(message, ...) (pp_error_set(message, __VA_ARGS__), true)
+
+static bool lacks_record(const void *doctor, const struct pp_node *node, struct pp_error *message)
+{
+    (void)doctor;
+    bool running = node->state != PP_NODE_POWERED_DOWN && node->state != PP_NODE_DOWN &&
+                   node->state != PP_NODE_NOT_RESPONDING;
+    return node->kind->record_state == PP_RECORD_MISSING &&
+           SAY(message, "%s no record, and are ranked from what Slurm knows of them",
+               running ? "these nodes have" : "these nodes are not running, have");
+}
+
+static bool has_foreign_extra(const void *doctor, const struct pp_node *node,
+                              struct pp_error *message)
+{
+    (void)doctor;
+    return node->kind->record_state == PP_RECORD_FOREIGN &&
+           SAY(message, "Extra is not a JSON object, so it is left alone and holds no record");
+}
+
+static bool has_bad_record(const void *doctor, const struct pp_node *node, struct pp_error *message)
+{
+    (void)doctor;
+    return node->kind->record_state == PP_RECORD_CORRUPT &&
+           SAY(message, "the record in Extra is corrupt, and is ignored");
+}
+
+static bool has_later_record(const void *doctor, const struct pp_node *node,
+                             struct pp_error *message)
+{
+    (void)doctor;
+    return node->kind->record_state == PP_RECORD_FUTURE &&
+           SAY(message, "the record in Extra is from a later prefer-power, and is ignored");
+}
+
+static bool runs_other_slurm(const void *context, const struct pp_node *node,
+                             struct pp_error *message)
+{
+    const struct cli_doctor *doctor = context;
+    const char *version = pp_snapshot_slurmd_version(doctor->snapshot, node);
+    return version && *doctor->plugin_series &&
+           !cli_version_in_series(version, doctor->plugin_series) &&
+           SAY(message, "slurmd %s cannot load this host's plugin, which is for Slurm %s", version,
+               doctor->plugin_series);
+}
+
+static bool has_unknown_gpu(const void *doctor, const struct pp_node *node,
+                            struct pp_error *message)
+{
+    (void)doctor;
+    const struct pp_gpus *gpus = &node->power->gpus;
+    struct pp_error types = {""};
+    for (size_t i = 0; i < gpus->count; i++) {
+        const struct pp_gpu_group *group = &gpus->groups[i];
+        if (!group->device.known && !group->shards)
+            pp_error_set(&types, "%s%sgpu%s%s", types.text, *types.text ? ", " : "",
+                         *group->gres.type ? ":" : "", group->gres.type);
+    }
+    return *types.text && SAY(message, "unknown GPU type, ranked cautiously: %s", types.text);
+}
+
+static bool has_unlisted_gpus(const void *doctor, const struct pp_node *node,
+                              struct pp_error *message)
+{
+    (void)doctor;
+    const struct pp_record *record = &node->kind->record;
+    uint64_t listed = pp_gres_count(&node->kind->gres, "gpu", NULL);
+    return record->gpus > listed &&
+           SAY(message, "hwloc sees %u GPU%s (%s) but GRES has %" PRIu64 ", and only those count",
+               record->gpus, record->gpus == 1 ? "" : "s",
+               *record->gpu_models ? record->gpu_models : "of unknown model", listed);
+}
+
+static bool is_slow(const void *doctor, const struct pp_node *node, struct pp_error *message)
+{
+    (void)doctor;
+    return node->power->below_peers &&
+           SAY(message, "slower than their peers in %s, and ranked after them",
+               pp_power_shortfall(node->power));
+}
+
+static const struct cli_node_check checks[] = {
+    {"no-record", lacks_record,
+     "install the plugin there and restart slurmd, or run `prefer-power publish` there as root, "
+     "which says what is wrong"},
+    {"foreign-extra", has_foreign_extra,
+     "put your text under a key of a JSON object (`scontrol update NodeName=... Extra=...`), then "
+     "run `prefer-power publish` there"},
+    {"corrupt-record", has_bad_record, "run `prefer-power publish` there as root"},
+    {"future-record", has_later_record, "upgrade prefer-power on this host"},
+    {"node-version", runs_other_slurm,
+     "give those nodes a build for their own Slurm, or their records will not be renewed"},
+    {"unknown-gpu", has_unknown_gpu,
+     "in prefer-power.conf, give the model or its figures in a [gpu TYPE] section; for GRES with "
+     "no type, set `gpu` in a [nodes] section"},
+    {"gpu-not-in-gres", has_unlisted_gpus,
+     "if jobs should have them, add them to Gres= in slurm.conf and to gres.conf"},
+    {"slow-node", is_slow,
+     "look at their cooling, power limits, DIMMs or cables, then run "
+     "`prefer-power publish --measure` there"},
+};
+
+void cli_check_nodes(struct cli_doctor *doctor)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < PP_COUNT(checks); i++)
+        found += cli_find_groups(&doctor->findings, doctor->snapshot, &checks[i], doctor);
+    if (found == 0)
+        cli_find(&doctor->findings, CLI_SOUND, "nodes", "all %zu have a record",
+                 doctor->snapshot->node_count);
+}

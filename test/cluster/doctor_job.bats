@@ -1,0 +1,100 @@
+# `doctor JOBID` says why a job waits beside idle nodes.
+# shellcheck disable=SC2154 # `run` sets output and stderr
+
+load helpers
+load doctor
+
+setup_file() {
+  start_cluster 'NodeName=small CPUs=2 Features=x' 'NodeName=lean CPUs=8 RealMemory=1000 Features=x' \
+    'NodeName=plain CPUs=8' 'NodeName=good[1-2] CPUs=8 Features=x' \
+    'PartitionName=main Nodes=ALL Default=YES' 'PartitionName=other Nodes=small,good1'
+}
+teardown_file() { stop_cluster; }
+
+teardown() {
+  reset_cluster
+  scontrol --quiet delete ReservationName=later 2>/dev/null || true
+}
+
+assert_nodes() { # NODES REASON
+  assert_finding ok job-nodes "$2"$'\n'"        nodes: $1"$'\n'
+}
+
+@test "each idle node has its own reason" {
+  occupy good1
+  scontrol update NodeName=good2 State=DRAIN Reason=test
+  job=$(submit --cpus-per-task=4 --mem=4000 --constraint=x --partition=main,other)
+  wait_until reason_is "$job" '[NR][oe][ds]*'
+  doctor 0 "$job"
+  assert_finding advice job "$job waits"
+  assert_finding ok job-edit "no pin or ladder"
+  assert_nodes small "idle in main: too few CPUs"
+  assert_nodes small "idle in other: too few CPUs"
+  assert_nodes lean "too little memory"
+  assert_nodes plain "wrong feature"
+  assert_nodes good2 drained
+}
+
+@test "the job's own lists are named as its own" {
+  occupy good1
+  job=$(submit --nodelist=good1 --exclude=small)
+  wait_until reason_is "$job" Resources
+  doctor 0 "$job"
+  assert_nodes good2,lean,plain "not in the job's own --nodelist"
+  assert_nodes small "in the job's own --exclude"
+}
+
+@test "a wide job has too few free nodes, and one behind it is told of backfill" {
+  occupy good1 --exclusive --time=60
+  wide=$(submit --nodes=5 --exclusive --time=60)
+  wait_until reason_is "$wide" Resources
+  behind=$(submit --time=120)
+  wait_until reason_is "$behind" Priority
+  doctor 0 "$behind"
+  assert_finding advice job "higher priority" "short --time"
+  doctor 0 "$wide"
+  assert_finding ok job-nodes $'nodes: good2,lean,plain,small\n'
+  [[ $output == *"too few for the whole job"* || $output == *planned* ]]
+}
+
+@test "a reservation that the job would run into is named" {
+  scontrol create reservation ReservationName=later StartTime=now+1hour Duration=60 Nodes=ALL \
+    Users=nobody
+  job=$(submit --time=120)
+  wait_until reason_is "$job" '[RN][eo][qsd]*'
+  doctor 0 "$job"
+  assert_nodes 'good[1-2],lean,plain,small' "before the job's time limit would end"
+}
+
+@test "a job that no node would help is told so" {
+  held=$(submit --hold)
+  after=$(submit --dependency="afterok:$held")
+  doctor 0 "$held"
+  assert_finding advice job "it is held" "scontrol release"
+  refute_finding job-nodes
+  wait_until reason_is "$after" Dependency
+  doctor 0 "$after"
+  assert_finding advice job "depends on a job"
+}
+
+@test "an array's tasks are told apart" {
+  job=$(submit --array=1-3%1)
+  wait_until reason_is "$job" JobArrayTaskLimit
+  doctor 0 "${job}_1"
+  assert_finding ok job "${job}_1 does not wait: it is running"
+  for name in "$job" "${job}_3" "${job}_[2-3%1]"; do
+    doctor 0 "$name"
+    assert_finding advice job ArrayTaskThrottle
+  done
+}
+
+@test "a job that is not there is a failure, and a malformed id a usage error" {
+  run -1 --separate-stderr prefer-power doctor --json 99999
+  assert_contains "$stderr" "job 99999: "
+  assert_contains "$stderr" "Invalid job id"
+  assert_contains "$output" '"sound": true'
+  doctor 2 12x
+  assert_contains "$output" "JOBID takes a whole number"
+  doctor 2 1 2
+  assert_contains "$output" "one JOBID at most"
+}

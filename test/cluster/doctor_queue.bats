@@ -1,0 +1,105 @@
+# What `doctor` says of ladders, backfill and stuck jobs.
+# shellcheck disable=SC2154,SC2030,SC2031 # `run` sets output; each test has its own environment
+
+load helpers
+load doctor
+
+setup_file() {
+  start_cluster --plugin-args grace=1 \
+    'NodeName=a[1-2] CPUs=4 Features=pp_small' 'NodeName=b CPUs=8 Features=pp_large' \
+    'NodeName=c CPUs=2 Features=old' \
+    'PartitionName=main Nodes=a[1-2],b Default=YES' 'PartitionName=mixed Nodes=b,c' \
+    'PartitionName=even Nodes=a[1-2]'
+}
+teardown_file() { stop_cluster; }
+
+teardown() {
+  export SLURM_CONF=$SANDBOX/etc/slurm.conf
+  set_plugin_args grace=1
+  reset_cluster
+}
+
+names() { # FINDING
+  [[ $(prefer-power doctor) == *" $1: "* ]]
+}
+
+@test "each partition has a ladder, needs none, or is told why it has none" {
+  doctor 0
+  assert_finding ok ladder "main has 2 rungs: [pp_large|pp_small]" "even needs none"
+  assert_finding advice no-ladder "partition mixed" "c has no pp_ feature" "prefer-power config"
+  assert_finding ok backfill
+  assert_finding ok pins
+  set_plugin_args features=old
+  doctor 0
+  assert_finding ok ladder "mixed has 2 rungs: [pp_large|old]"
+  set_plugin_args partitions=main
+  doctor 0
+  refute_finding no-ladder
+}
+
+@test "preemption is named as the reason for no ladder" {
+  use_changed_conf '1i PreemptType=preempt/partition_prio\nPreemptMode=REQUEUE'
+  set_plugin_args method=ladder
+  doctor 0
+  assert_finding advice no-ladder "partition main" "preemption" "set method=auto"
+}
+
+@test "backfill being off is named" {
+  use_changed_conf '1i SchedulerType=sched/builtin'
+  doctor 0
+  assert_finding advice backfill-off sched/backfill
+}
+
+@test "low scheduler limits are named where ladders count against them" {
+  limits=bf_max_job_test=40,bf_max_job_user_part=3,bf_max_job_user=5,default_queue_depth=200
+  use_changed_conf "s/^SchedulerParameters=.*/&,$limits/"
+  doctor 0
+  assert_finding advice backfill-limit "bf_max_job_test is 40" bf_max_job_test=80 \
+    "bf_max_job_user is 5"
+  refute_contains "$output" default_queue_depth
+  set_plugin_args method=nodelist
+  doctor 0
+  refute_finding backfill-limit
+}
+
+@test "a queue that ladders push past a default limit is named" {
+  for _ in {1..51}; do
+    submit --prefer-power --begin=now+1hour
+  done
+  doctor 0
+  assert_finding advice backfill-limit "default_queue_depth is 100" "51 of 51 waiting"
+}
+
+@test "a pin that outlives a requeue is named until it is released, and a user's list is not" {
+  set_plugin_args method=nodelist grace=60
+  job=$(submit --prefer-power --exclusive --requeue)
+  assert_equal "$(job_nodes "$job")" b
+  own=$(submit --nodelist=b)
+  wait_until prints "" find "$PREFER_POWER_TMPDIR" -name '*helper*' ! -exec flock -n {} true \; -print
+  scontrol update NodeName=b State=DRAIN Reason=test
+  scontrol requeue "$job"
+  wait_for_state "$job" PENDING
+  scontrol update JobId="$job" StartTime=now
+  set_plugin_args grace=1
+  wait_until names stuck-pin
+  wait_until reason_is "$job" '*[Nn]ode*'
+  doctor 0 "$job"
+  assert_finding advice stuck-pin "1 job waits on a pin past the grace period: $job"$'\n'
+  assert_finding advice job "prefer-power release"
+  assert_finding ok job-edit "pinned it to b"
+  assert_finding ok job-nodes $'outside the pin that prefer-power set\n        nodes: a[1-2]'
+  prefer-power release
+  doctor 0
+  refute_finding stuck-pin
+  assert_equal "$(job_field "$own" ReqNodeList)" b
+}
+
+@test "a ladder whose features are retired is named" {
+  job=$(submit --prefer-power --hold)
+  assert_contains "$(job_field "$job" Prefer)" pp_large
+  scontrol update NodeName='a[1-2],b' ActiveFeatures=new AvailableFeatures=new
+  scontrol release "$job"
+  WAIT_SECONDS=10 wait_until names stuck-ladder
+  doctor 0
+  assert_finding advice stuck-ladder "$job" "prefer-power release"
+}
