@@ -15,6 +15,7 @@ struct wait {
     const struct pp_job *job;
     struct pp_hosts required;
     struct pp_demand demand;
+    bool *planned; /* by node index */
     bool fits_now; /* on the free nodes together */
 };
 
@@ -33,6 +34,8 @@ static const char *why_not_when_free(const struct wait *wait, const struct pp_no
                       : "free, but not in the job's own --nodelist";
     if (!wait->fits_now)
         return "free, but too few for the whole job";
+    if (wait->planned[node - wait->demand.snapshot->nodes])
+        return "free, but backfill keeps them for a waiting job";
     if (wait->required.count > 0 && !pp_text_equal(job->reason, "Priority"))
         return "free, but the job needs all of its node list";
     return "free and suitable, but Slurm has not given them to this job";
@@ -46,8 +49,6 @@ static const char *why_not(const struct wait *wait, const struct pp_node *node)
     if (misfit == PP_MISFIT_EXCLUDED)
         return has_our_edit(wait->job, PP_TAG_POOL) ? "outside the pool that prefer-power set"
                                                     : "in the job's own --exclude";
-    if (misfit == PP_MISFIT_STATE && node->state == PP_NODE_PLANNED)
-        return "planned: backfill keeps them for a job that waits";
     if (misfit == PP_MISFIT_RESERVED)
         return "reserved, now or before the job's time limit would end";
     return pp_misfit_text(misfit, node);
@@ -89,10 +90,22 @@ static int explain_partition(struct cli_doctor *doctor, struct wait *wait,
     return 0;
 }
 
+/* Backfill may have planned them for this very job, so that state must not hide the cause. */
+static bool *unplan_nodes(struct pp_snapshot *snapshot)
+{
+    bool *planned = cli_doctor_allocate(snapshot->node_count, sizeof *planned);
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        planned[i] = snapshot->nodes[i].state == PP_NODE_PLANNED;
+        if (planned[i])
+            snapshot->nodes[i].state = PP_NODE_UP;
+    }
+    return planned;
+}
+
 static int explain_nodes(struct cli_doctor *doctor, const struct pp_job *job,
                          struct pp_request *request, struct pp_error *error)
 {
-    struct wait wait = {.job = job};
+    struct wait wait = {.job = job, .planned = unplan_nodes(doctor->snapshot)};
     int result = pp_snapshot_load_reservations(doctor->snapshot, error);
     if (result == 0)
         result = pp_hosts_expand(job->required, &wait.required, error);
@@ -102,6 +115,7 @@ static int explain_nodes(struct cli_doctor *doctor, const struct pp_job *job,
             result = explain_partition(doctor, &wait, request, error);
     }
     pp_hosts_clear(&wait.required);
+    free(wait.planned);
     return result;
 }
 

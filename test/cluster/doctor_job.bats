@@ -52,9 +52,9 @@ assert_nodes() { # NODES REASON
   wait_until reason_is "$behind" Priority
   doctor 0 "$behind"
   assert_finding advice job "higher priority" "short --time"
+  assert_finding ok job-nodes "idle in main: free"
   doctor 0 "$wide"
-  assert_finding ok job-nodes $'nodes: good2,lean,plain,small\n'
-  [[ $output == *"too few for the whole job"* || $output == *planned* ]]
+  assert_nodes good2,lean,plain,small "too few for the whole job"
 }
 
 @test "a reservation that the job would run into is named" {

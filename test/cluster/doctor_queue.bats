@@ -5,8 +5,8 @@ load helpers
 load doctor
 
 setup_file() {
-  start_cluster --plugin-args grace=1 \
-    'NodeName=a[1-2] CPUs=4 Features=pp_small' 'NodeName=b CPUs=8 Features=pp_large' \
+  start_cluster --plugin-args grace=1 Licenses=solver:1 \
+    'NodeName=a[1-2] CPUs=4 Features=pp_small,x' 'NodeName=b CPUs=8 Features=pp_large,x' \
     'NodeName=c CPUs=2 Features=old' \
     'PartitionName=main Nodes=a[1-2],b Default=YES' 'PartitionName=mixed Nodes=b,c' \
     'PartitionName=even Nodes=a[1-2]'
@@ -21,6 +21,10 @@ teardown() {
 
 names() { # FINDING
   [[ $(prefer-power doctor) == *" $1: "* ]]
+}
+
+helpers_running() {
+  find "$PREFER_POWER_TMPDIR" -name '*helper*' ! -exec flock --nonblock {} true \; -print
 }
 
 @test "each partition has a ladder, needs none, or is told why it has none" {
@@ -71,11 +75,11 @@ names() { # FINDING
 }
 
 @test "a pin that outlives a requeue is named until it is released, and a user's list is not" {
-  set_plugin_args method=nodelist grace=60
+  set_plugin_args method=nodelist
   job=$(submit --prefer-power --exclusive --requeue)
   assert_equal "$(job_nodes "$job")" b
   own=$(submit --nodelist=b)
-  wait_until prints "" find "$PREFER_POWER_TMPDIR" -name '*helper*' ! -exec flock -n {} true \; -print
+  wait_until prints "" helpers_running
   scontrol update NodeName=b State=DRAIN Reason=test
   scontrol requeue "$job"
   wait_for_state "$job" PENDING
@@ -94,12 +98,25 @@ names() { # FINDING
   assert_equal "$(job_field "$own" ReqNodeList)" b
 }
 
+@test "an srun that sits on its pin is named" {
+  occupy a1 --licenses=solver
+  set_plugin_args confirm=no grace=600
+  srun --prefer-power --licenses=solver true </dev/null &>/dev/null 3>&- &
+  wait_until prints b squeue --noheader --states=PENDING --format=%n
+  set_plugin_args grace=1
+  wait_until names stuck-pin
+  doctor 0
+  assert_finding advice stuck-pin "srun or salloc has not taken back" "resume it"
+}
+
 @test "a ladder whose features are retired is named" {
+  # Slurm 22.05 drops such a ladder by itself, unless the constraint is retired too.
+  slurm_since 23.02 || export SBATCH_CONSTRAINT=x
   job=$(submit --prefer-power --hold)
   assert_contains "$(job_field "$job" Prefer)" pp_large
   scontrol update NodeName='a[1-2],b' ActiveFeatures=new AvailableFeatures=new
   scontrol release "$job"
-  WAIT_SECONDS=10 wait_until names stuck-ladder
+  wait_until names stuck-ladder
   doctor 0
-  assert_finding advice stuck-ladder "$job" "prefer-power release"
+  assert_finding advice stuck-ladder ": $job"$'\n' "prefer-power release"
 }
