@@ -59,15 +59,26 @@ static int check_nodes(const struct job *job)
     return CLI_OK;
 }
 
+/*
+ * In steps of 2%, to three digits. A client parses each distinct record once, so a thousand like
+ * nodes should have a few records between them.
+ */
+static double coarse(double figure)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.3g", pow(1.02, round(log(figure) / log(1.02))));
+    return strtod(digits, NULL);
+}
+
 static int measure(struct job *job)
 {
     struct pp_error error;
     struct pp_measurement measurement;
     if (pp_measure(&measurement, &error) != 0)
         return cli_fail("%s", error.text);
-    job->record.measured_core_gflops = round(measurement.core_gflops * 10) / 10;
+    job->record.measured_core_gflops = coarse(measurement.core_gflops);
     if (measurement.whole_machine)
-        job->record.measured_bandwidth_gbs = round(measurement.bandwidth_gbs * 10) / 10;
+        job->record.measured_bandwidth_gbs = coarse(measurement.bandwidth_gbs);
     else
         cli_warn("only %u of the cores could be used, so the measured bandwidth is left out",
                  measurement.cores);

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "base/text.h"
 #include "rank/power.h"
 
 /* So many nodes of one power have this feature now. */
@@ -74,7 +73,7 @@ static int collect(struct holdings *holdings, const struct pp_snapshot *snapshot
         return -1;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
-        for (const char *list = node->features; !pp_text_empty(list); list += *list == ',') {
+        for (const char *list = node->features; list && *list; list += *list == ',') {
             size_t span = strcspn(list, ",");
             if (cli_feature_is_ours(list)) {
                 char *feature = strndup(list, span);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "config/features.h"
 
 enum {
@@ -73,7 +72,7 @@ static void write_features(FILE *out, const char *key, const char *present, cons
 {
     const char *quote = present && strpbrk(present, " \t") ? "\"" : "";
     fprintf(out, " %s=%s", key, quote);
-    while (!pp_text_empty(present)) {
+    while (present && *present) {
         size_t span = strcspn(present, ",");
         if (span > 0 && !cli_feature_is_ours(present))
             fprintf(out, "%.*s,", (int)span, present);

@@ -105,7 +105,7 @@ struct pp_device pp_device_named(const struct pp_settings *settings, const char 
 static struct seen read_seen(const char *list)
 {
     struct seen seen = {0};
-    while (!pp_text_empty(list) && seen.count < MOST_MODELS) {
+    while (list && *list && seen.count < MOST_MODELS) {
         size_t span = strcspn(list, ",");
         char name[96];
         snprintf(name, sizeof name, "%.*s", (int)span, list);

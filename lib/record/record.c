@@ -21,8 +21,8 @@ enum field_type {
 
 struct field {
     const char *key;
-    enum field_type type;
     size_t offset, size;
+    enum field_type type;
     bool required;
 };
 
@@ -30,16 +30,16 @@ struct field {
 
 /* The keys are short because every node query carries them for every node. */
 static const struct field fields[] = {
-    {"pp_weight", NUMBER, MEMBER(weight), true},
-    {"pp_cpu", TEXT, MEMBER(cpu), false},
-    {"pp_cores", COUNT, MEMBER(cores), false},
-    {"pp_gflops", NUMBER, MEMBER(core_gflops), false},
-    {"pp_bw", NUMBER, MEMBER(bandwidth_gbs), false},
-    {"pp_gpus", COUNT, MEMBER(gpus), false},
-    {"pp_gpu", TEXT, MEMBER(gpu_models), false},
-    {"pp_link", NUMBER, MEMBER(link_gbps), false},
-    {"pp_m_gflops", NUMBER, MEMBER(measured_core_gflops), false},
-    {"pp_m_bw", NUMBER, MEMBER(measured_bandwidth_gbs), false},
+    {"pp_weight", MEMBER(weight), NUMBER, true},
+    {"pp_cpu", MEMBER(cpu), TEXT, false},
+    {"pp_cores", MEMBER(cores), COUNT, false},
+    {"pp_gflops", MEMBER(core_gflops), NUMBER, false},
+    {"pp_bw", MEMBER(bandwidth_gbs), NUMBER, false},
+    {"pp_gpus", MEMBER(gpus), COUNT, false},
+    {"pp_gpu", MEMBER(gpu_models), TEXT, false},
+    {"pp_link", MEMBER(link_gbps), NUMBER, false},
+    {"pp_m_gflops", MEMBER(measured_core_gflops), NUMBER, false},
+    {"pp_m_bw", MEMBER(measured_bandwidth_gbs), NUMBER, false},
 };
 
 static const char *skip_space(const char *text)

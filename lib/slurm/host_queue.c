@@ -18,7 +18,7 @@ size_t pp_host_queue_count(struct pp_host_queue *queue)
 char *pp_host_queue_take(struct pp_host_queue *queue, size_t count)
 {
     pp_hostlist taken = slurm_hostlist_create(NULL);
-    size_t size = 1;
+    size_t size = 8; /* Slurm wants room for a range after every name */
     for (char *name; taken && count > 0 && (name = slurm_hostlist_shift((pp_hostlist)queue));
          count--) {
         slurm_hostlist_push_host(taken, name);

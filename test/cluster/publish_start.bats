@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# Publishing, in each of the ways in which sites start slurmd.
+
+load helpers
+load publish
+
+teardown() {
+  [[ -n ${BATS_TEST_COMPLETED:-} ]] || tail -n 15 "$SANDBOX"/log/slurmd-*.log
+  stop_cluster
+}
+
+# One node with no record, whose slurmd is down.
+start_bare_cluster() { # [LINE...]
+  start_cluster 'NodeName=n1 CPUs=8' "$@"
+  wait_until prints 0 count_publishers
+  wait_until is_after "$(node_field n1 SlurmdStartTime)"
+  sandbox down n1
+  scontrol update NodeName=n1 Extra=
+}
+
+has_asked_twice() {
+  (($(rpc_count REQUEST_NODE_INFO_SINGLE) >= 2))
+}
+
+@test "slurmd -f with a relative path, and options run together" {
+  start_bare_cluster
+  start_slurmd n1 env --unset=SLURM_CONF --chdir="$SANDBOX/etc" slurmd -f slurm.conf -vDNn1
+  wait_until prints 8 record_key n1 pp_weight
+}
+
+@test "without -N, the node is found by its NodeHostname" {
+  start_bare_cluster
+  sandbox down controller
+  local host
+  host=$(sed -n 's/^SlurmctldHost=\(.*\)(.*/\1/p' "$SLURM_CONF")
+  sed -i "s/^NodeName=n1 /&NodeHostname=$host /" "$SLURM_CONF"
+  rm "$SANDBOX"/state/node_state*
+  sandbox up controller
+  start_slurmd n1 env SLURMD_NODENAME=elsewhere slurmd
+  wait_until prints 8 record_key n1 pp_weight
+  run -0 prefer-power publish
+  assert_equal "$output" "n1: already has weight 8"
+}
+
+@test "a configless slurmd" {
+  require_root
+  start_bare_cluster SlurmctldParameters=enable_configless
+  local server
+  server=$(node_field n1 NodeAddr):$(sed -n 's/^SlurmctldPort=//p' "$SLURM_CONF")
+  # It links /run/slurm/conf and expects munge's usual socket, so it gets a /run of its own.
+  # shellcheck disable=SC2016
+  start_slurmd n1 env --unset=SLURM_CONF unshare --mount sh -ec '
+    mount -t tmpfs none /run
+    mkdir /run/munge
+    ln -s "$SANDBOX/run/munge.socket" /run/munge/munge.socket.2
+    exec slurmd -N n1 --conf-server "$0"' "$server"
+  wait_until prints 8 record_key n1 pp_weight
+}
+
+@test "a dynamic node, whose name and GPUs the controller learns at registration" {
+  start_cluster 'NodeName=n1 CPUs=8 Gres=gpu:v100:2' MaxNodeCount=4 TreeWidth=65533
+  mkdir -p "$SANDBOX/nodes/late/spool"
+  sed -i 's/^NodeName=n1 /NodeName=n1,late /' "$SANDBOX/etc/gres.conf"
+  start_slurmd late env HWLOC_XMLFILE="$SANDBOX/nodes/n1/hwloc.xml" \
+    slurmd -Z -N late --conf Gres=gpu:v100:2
+  wait_until prints 28 record_key late pp_weight
+}
+
+@test "a publisher waits for its own slurmd to register" {
+  start_bare_cluster
+  start_slurmd n1 prefer-power publish --slurmd-start "$(date +%s)" --node n1
+  sdiag --reset
+  wait_until has_asked_twice
+  assert_equal "$(rpc_count REQUEST_UPDATE_NODE)" 0
+  : >"$SANDBOX/etc/plugstack.conf"
+  sandbox up n1
+  wait_until prints 8 record_key n1 pp_weight
+}
+
+@test "keys from slurmd --extra, or from before its start, are kept beside ours" {
+  start_bare_cluster
+  if slurm_since 23.11; then
+    start_slurmd n1 slurmd -N n1 --extra '{"rack":4}'
+  else
+    scontrol update NodeName=n1 Extra='{"rack":4}'
+    sandbox up n1
+  fi
+  wait_until prints 8 record_key n1 pp_weight
+  assert_equal "$(record_key n1 rack)" 4
+}
+
+@test "publishers do not pile up while the controller is down" {
+  start_cluster --no-controller 'NodeName=n1 CPUs=8' MessageTimeout=2
+  for _ in 1 2 3; do
+    sandbox restart --kill n1
+  done
+  wait_until prints 1 count_publishers
+  sandbox up controller
+  sandbox wait-records n1
+  wait_until prints 0 count_publishers
+}
+
+@test "a reconfigure neither loses the record nor sends it again" {
+  start_cluster 'NodeName=n1 CPUs=8'
+  for _ in 1 2; do
+    wait_until scontrol reconfigure
+  done
+  sdiag --reset
+  wait_until prints 0 count_publishers
+  assert_equal "$(record_key n1 pp_weight) $(rpc_count REQUEST_UPDATE_NODE)" "8 0"
+}
+
+@test "a topology that cannot be read is logged, and the node still runs jobs" {
+  start_cluster 'NodeName=n1 CPUs=1'
+  start_slurmd n1 env HWLOC_XMLFILE=/dev/null prefer-power publish --slurmd-start 0 --node n1
+  wait_until slurmd_logged n1 "error: prefer-power: cannot publish a record for n1: "
+  assert_equal "$(srun_nodes)" n1
+}

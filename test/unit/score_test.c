@@ -1,0 +1,148 @@
+#include "ranking.h"
+
+TEST(auto_follows_what_the_job_asks_for)
+{
+    BUILD("", {PROBED(16, 80)}, {PROBED(64, 40)}, {.cores = 32, .gres = "gpu:v100:8"},
+          {.cores = 8, .gres = "gpu:h100:1"});
+    assert_string_equal(order("auto", sizeless), "n3 n2 n4 n1");
+    assert_string_equal(order("auto", some_cores), "n1 n2 n3 n4");
+    assert_string_equal(order("auto", whole_nodes), "n2 n1 n3 n4");
+    assert_string_equal(order("auto", some_gpus), "n4 n3 n2 n1");
+}
+
+TEST(a_gpu_node_comes_last_only_for_a_cpu_job)
+{
+    BUILD("", {PROBED(8, 80), .gres = "gpu:t4:1"}, {PROBED(8, 20), .gres = "gpumem:no_consume:8G"});
+    assert_string_equal(order("cpu", some_cores), "n2 n1");
+    assert_string_equal(order("cpu", some_gpus), "n1 n2");
+}
+
+TEST(cores_counts_the_free_ones_and_memory_goes_by_core)
+{
+    BUILD("", {PROBED(64, 40, .bandwidth_gbs = 400), .used_cores = 50},
+          {PROBED(32, 80, .bandwidth_gbs = 100)}, {PROBED(16, 30, .bandwidth_gbs = 200)});
+    assert_string_equal(order("cores", some_cores), "n2 n3 n1");
+    assert_string_equal(order("memory", some_cores), "n3 n1 n2");
+    assert_string_equal(order("memory", whole_nodes), "n3 n1 n2");
+    const struct pp_profile cores = {.kind = PP_PROFILE_CORES};
+    assert_true(pp_score_idle(&cores, power_of(1), &some_cores).value == 64);
+}
+
+TEST(only_the_cores_that_slurm_can_allocate_count)
+{
+    BUILD("", {.cores = 4, .record = {.weight = 4, .cores = 64, .core_gflops = 50}});
+    assert_true(score_of(1, "cpu", whole_nodes).value == 200);
+}
+
+TEST(gpu_profiles_differ_and_count_per_gpu_when_the_job_names_a_count)
+{
+    BUILD("", {.cores = 8, .gres = "gpu:v100:8"}, {.cores = 8, .gres = "gpu:a100:1"},
+          {.cores = 8, .gres = "gpu:3090:1"});
+    assert_string_equal(order("gpu-ai", some_gpus), "n2 n3 n1");
+    assert_string_equal(order("gpu-fp32", some_gpus), "n3 n2 n1");
+    assert_string_equal(order("gpu-fp64", some_gpus), "n2 n1 n3");
+    assert_string_equal(order("gpu-ai", (struct pp_share){.wants_gpus = true, .whole_node = true}),
+                        "n2 n3 n1");
+    assert_string_equal(order("gpu-ai", whole_nodes), "n1 n2 n3");
+}
+
+TEST(several_types_rank_by_those_that_the_job_could_get)
+{
+    const char *both = "gpu:h100:1,gpu:t4:1";
+    BUILD("", {.cores = 8, .gres = both}, {.cores = 8, .gres = "gpu:v100:1"},
+          {.cores = 8, .gres = both, .used_gres = "gpu:h100:0(IDX:N/A),gpu:t4:1(IDX:1)"},
+          {.cores = 8, .gres = both, .used_gres = both});
+    assert_string_equal(order("gpu-ai", some_gpus), "n3 n2 n1 n4");
+    const struct pp_share h100 = {.wants_gpus = true, .gpu_type = "h100"};
+    assert_string_equal(order("gpu-ai", h100), "n1 n3 n4 n2");
+}
+
+TEST(slices_and_shards_are_parts_of_a_card)
+{
+    BUILD("", {.cores = 8, .gres = "gpu:a100:1"}, {.cores = 8, .gres = "gpu:a100_1g.5gb:7"},
+          {.cores = 8, .gres = "gpu:a100:2,shard:a100:8"},
+          {.cores = 8, .gres = "gpu:a100:2,shard:4"});
+    const struct pp_share shards = {.wants_gpus = true, .wants_shards = true};
+    double card = score_of(1, "gpu-fp32", some_gpus).value;
+    assert_float_equal(score_of(2, "gpu-fp32", some_gpus).value, card / 7, 1e-4);
+    assert_true(power_of(2)->weight == power_of(1)->weight);
+    assert_true(score_of(3, "gpu-fp32", some_gpus).value == card);
+    assert_true(score_of(3, "gpu-fp32", shards).value == card / 4);
+    assert_true(score_of(4, "gpu-fp32", shards).value == card / 2);
+    assert_int_equal(power_of(3)->gpu_count, 2);
+}
+
+TEST(ties_go_to_idle_then_weight_then_natural_order)
+{
+    struct machine machines[11];
+    for (size_t i = 0; i < PP_COUNT(machines); i++)
+        machines[i] = (struct machine){PROBED(8, 40)};
+    machines[0] = (struct machine){PROBED(32, 40), .used_cores = 1};
+    machines[4] = (struct machine){PROBED(16, 40)};
+    build_site("", machines, PP_COUNT(machines));
+    assert_string_equal(order("cpu", some_cores), "n5 n2 n3 n4 n6 n7 n8 n9 n10 n11 n1");
+}
+
+TEST(scores_that_are_equal_in_principle_are_equal)
+{
+    uint64_t seed = 1;
+    for (int i = 0; i < 2000; i++) {
+        uint32_t a = 1 + random_below(&seed, 200), b = 1 + random_below(&seed, 200);
+        uint32_t tenths = 1 + random_below(&seed, 500);
+        BUILD("", {PROBED(a, b * tenths / 10.0, .bandwidth_gbs = a * tenths / 10.0)},
+              {PROBED(b, a * tenths / 10.0, .bandwidth_gbs = b * tenths / 10.0)});
+        assert_true(score_of(1, "cpu", whole_nodes).value == score_of(2, "cpu", whole_nodes).value);
+        assert_true(score_of(1, "memory", sizeless).value == score_of(2, "memory", sizeless).value);
+    }
+}
+
+TEST(a_blend_scales_each_part_to_the_best_node)
+{
+    BUILD("[profile mix]\ncpu = 1\nmemory = 3\n", {PROBED(10, 100, .bandwidth_gbs = 20)},
+          {PROBED(10, 20, .bandwidth_gbs = 40)},
+          {PROBED(10, 100, .bandwidth_gbs = 40), .gres = "gpu:t4:1"});
+    assert_true(score_of(1, "mix", some_cores).value == 62.5);
+    assert_true(score_of(2, "mix", some_cores).value == 80);
+    assert_string_equal(order("mix", some_cores), "n2 n1 n3");
+    assert_string_equal(order("mix", some_gpus), "n3 n2 n1");
+}
+
+TEST(site_scores_go_by_host_then_by_gpu)
+{
+    BUILD("[profile md]\nnodes n[2-3] = 5\ngpu t4 = 9\ngpu a100 = 14\n", {.cores = 64},
+          {.cores = 8}, {.cores = 4, .gres = "gpu:t4:1"}, {.cores = 4, .gres = "gpu:tesla_t4:1"},
+          {.cores = 4, .gres = "gpu:a100_1g.5gb:1"}, {.cores = 8});
+    assert_string_equal(order("md", some_cores), "n4 n3 n2 n5 n1 n6");
+    assert_true(score_of(5, "md", some_gpus).value == 2);
+    assert_ptr_not_equal(power_of(2), power_of(6));
+}
+
+TEST(overrides_replace_figures_and_a_factor_scales_every_profile)
+{
+    BUILD(
+        "[nodes n1]\nfactor = 0.5\n[nodes n2]\ncore_gflops = 90\nbandwidth_gbs = 80\nweight = 3\n",
+        {PROBED(8, 40)}, {PROBED(8, 40)}, {PROBED(8, 40)});
+    assert_string_equal(order("cpu", some_cores), "n2 n3 n1");
+    assert_string_equal(order("weight", sizeless), "n3 n1 n2");
+    assert_true(score_of(1, "cores", sizeless).value == 4);
+    assert_true(score_of(2, "memory", sizeless).value == 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(auto_follows_what_the_job_asks_for),
+        cmocka_unit_test(a_gpu_node_comes_last_only_for_a_cpu_job),
+        cmocka_unit_test(cores_counts_the_free_ones_and_memory_goes_by_core),
+        cmocka_unit_test(only_the_cores_that_slurm_can_allocate_count),
+        cmocka_unit_test(gpu_profiles_differ_and_count_per_gpu_when_the_job_names_a_count),
+        cmocka_unit_test(several_types_rank_by_those_that_the_job_could_get),
+        cmocka_unit_test(slices_and_shards_are_parts_of_a_card),
+        cmocka_unit_test(ties_go_to_idle_then_weight_then_natural_order),
+        cmocka_unit_test(scores_that_are_equal_in_principle_are_equal),
+        cmocka_unit_test(a_blend_scales_each_part_to_the_best_node),
+        cmocka_unit_test(site_scores_go_by_host_then_by_gpu),
+        cmocka_unit_test(overrides_replace_figures_and_a_factor_scales_every_profile),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
