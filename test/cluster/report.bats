@@ -185,6 +185,37 @@ print(row["job"], row["elapsed_seconds"], row["name"])' <<<"$output"
   assert_contains "$output" "$job 100 '=SUM(A1),\"b\";'@c "
 }
 
+@test "each run of a requeued job counts, and so does an allocation without steps" {
+  job=$(submit -w weak --requeue)
+  wait_for_state "$job" RUNNING
+  wait_until prints 1 sql 'select count(*) from sandbox_step_table'
+  # Two runs that were submitted in the same second would be one record.
+  sleep 1
+  scontrol requeue "$job"
+  wait_for_state "$job" PENDING
+  scontrol update JobId="$job" StartTime=now
+  wait_for_state "$job" RUNNING
+  wait_until prints 2 sql 'select count(*) from sandbox_step_table'
+  scancel "$job"
+  salloc --quiet -w strong true
+  wait_for_records 3
+  sql 'update sandbox_job_table set time_start = time_start - 100'
+
+  run -0 prefer-power report --json
+  assert_equal "$(field "$job" usage | paste -sd,)" known,known
+  assert_equal "$(field $((job + 1)) cpu_efficiency)" 0
+}
+
+@test "a user who sees only their own jobs is told so" {
+  require_root
+  as_other_user sbatch --output=/dev/null -w weak --wrap=true
+  wait_for_records 1
+  move true 600 100
+  run -0 as_other_user prefer-power report
+  assert_contains "$output" "only your own jobs were found"
+  assert_contains "$output" " nobody "
+}
+
 @test "mistakes in the arguments are named" {
   run -2 prefer-power report --since soon
   assert_contains "$output" "'soon' is not a time"
@@ -206,4 +237,8 @@ print(row["job"], row["elapsed_seconds"], row["name"])' <<<"$output"
   assert_contains "$output" "AccountingStorageType=accounting_storage/slurmdbd"
   run -0 report_with '/^JobAcctGather/Id'
   assert_contains "$output" "slurm.conf has no JobAcctGatherType"
+  # Nothing listens on the port that the sandbox has set aside as SlurmdPort.
+  unused=$(sed -n 's/^SlurmdPort=//p' "$SLURM_CONF")
+  run -1 report_with "s/^AccountingStoragePort=.*/AccountingStoragePort=$unused/"
+  assert_contains "$output" "cannot reach slurmdbd"
 }

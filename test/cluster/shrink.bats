@@ -3,79 +3,15 @@
 # shellcheck disable=SC2016,SC2154 # job scripts expand later; bats sets $stderr
 
 load helpers
+load shrink
 
 setup_file() {
-  start_cluster --no-plugin --accounting 'NodeName=n[1-4] CPUs=2'
-  # A step that holds its node until the file end.NODE appears.
-  cat >"$SANDBOX/hold" <<'END'
-#!/bin/sh
-touch "began.$SLURMD_NODENAME"
-until [ -e "end.$SLURMD_NODENAME" ]; do sleep 0.2; done
-touch "finished.$SLURMD_NODENAME"
-END
-  chmod +x "$SANDBOX/hold"
-}
-
-teardown_file() {
-  stop_cluster
-}
-
-setup() {
-  mkdir "$SANDBOX/work/$BATS_TEST_NUMBER"
-  cd "$SANDBOX/work/$BATS_TEST_NUMBER" || return
-}
-
-teardown() {
-  [[ -n ${BATS_TEST_COMPLETED:-} ]] || tail -n 30 ./*.out || true
-  reset_cluster
-}
-
-# Submits the script on stdin, with `hold NODE` defined, and prints the job's id once it runs.
-start_job() { # SBATCH-OPTION...
-  local job
-  job=$({
-    echo '#!/bin/bash'
-    echo 'hold() { srun -N1 -n1 -w "$1" "$SANDBOX/hold" || touch "killed.$1"; }'
-    cat
-  } | sbatch --parsable --output=job.out --nodes=4 "$@") || return
-  wait_until has_started "$job" && echo "$job"
+  # Every job then has an extern step on all its nodes.
+  start_shrink_cluster PrologFlags=Contain
 }
 
 has_waiting_step() { # JOB
   scontrol show step "$1" | grep -q State=PENDING
-}
-
-@test "a job gives back each node as its step ends, and a later srun works" {
-  job=$(start_job --ntasks=6 <<'END'
-for node in n1 n2 n3 n4; do hold $node & done
-prefer-power shrink --watch
-wait
-eval "$(prefer-power shrink --env)"
-srun printenv SLURMD_NODENAME >later.out
-END
-  )
-  for node in n1 n2 n3 n4; do wait_until test -e "began.$node"; done
-  # Once the watch has looked twice more, it has seen every step.
-  sdiag --reset
-  looked_twice() { (($(rpc_count REQUEST_JOB_STEP_INFO) >= 2)); }
-  wait_until looked_twice
-
-  for stage in 'n3 n[1-2,4]' 'n2 n[1,4]' 'n4 n1'; do
-    read -r node left <<<"$stage"
-    other=$(submit -c2 --nodelist="$node" --wrap="touch other.$node; exec sleep 600")
-    assert_equal "$(job_field "$other" JobState)" PENDING
-    touch "end.$node"
-    wait_until prints "$left" job_field "$job" NodeList
-    wait_until test -e "other.$node"
-  done
-  touch end.n1
-  wait_for_state "$job" COMPLETED
-
-  assert_equal "$(echo finished.*)" "finished.n1 finished.n2 finished.n3 finished.n4"
-  assert_equal "$(paste -sd, later.out)" n1,n1
-  assert_equal "$(grep -c returned job.out)" 3
-  refute_contains "$(cat job.out)" error
-  assert_equal "$(find . -type f | grep -Ev '/(began|end|finished|other)\.n|\.out$')" ""
 }
 
 @test "one run keeps the batch host, busy nodes and --keep, and corrects the task count" {
@@ -127,12 +63,9 @@ hold n2
 exec sleep 600
 END
   )
-  wait_until test -e began.n2
-  sdiag --reset
   prefer-power shrink --watch "${job}_5" >watch.out 2>&1 3>&- &
   watcher=$!
-  has_looked() { (($(rpc_count REQUEST_JOB_STEP_INFO) >= 1)); }
-  wait_until has_looked
+  wait_until_seen n2
   touch end.n2
   wait_until grep -q returned watch.out
   assert_equal "$(job_field "$job" NodeList)" 'n[1,3-4]'
@@ -174,4 +107,33 @@ END
     eval "$(prefer-power shrink --env)"
     srun printenv SLURMD_NODENAME | sort | paste -sd,'
   assert_equal "$output" n1,n1,n3,n3
+}
+
+@test "a second shrink that Slurm refuses does not end the job's steps" {
+  job=$(start_job --ntasks=4 <<'END'
+for node in n1 n2 n3; do hold $node & done
+exec prefer-power shrink --watch --keep n4
+END
+  )
+  wait_until_seen n1 n2 n3
+  touch end.n2
+  wait_until prints 'n[1,3-4]' job_field "$job" NodeList
+  touch end.n3
+  if slurm_since 24.11; then
+    wait_until prints 'n[1,4]' job_field "$job" NodeList
+  else
+    wait_until grep -q "without slurmdbd, this version of Slurm shrinks a job only once" job.out
+  fi
+  touch end.n1
+  wait_for_idle
+  [[ -e finished.n1 ]]
+}
+
+@test "a cluster that forbids shrinking is named" {
+  sed -i 's/^SchedulerParameters=.*/&,disable_job_shrink/' "$SLURM_CONF"
+  sandbox restart controller
+  job=$(submit --nodes=2)
+  wait_for_state "$job" RUNNING
+  run -1 prefer-power shrink "$job"
+  assert_contains "$output" disable_job_shrink
 }

@@ -1,0 +1,39 @@
+#!/usr/bin/env bats
+# A job that shrinks again and again, for which Slurm 22.05 needs slurmdbd.
+# shellcheck disable=SC2016 # job scripts expand later
+
+load helpers
+load shrink
+
+setup_file() {
+  start_shrink_cluster --accounting
+}
+
+@test "a job gives back each node as its step ends, and a later srun works" {
+  job=$(start_job --ntasks=6 <<'END'
+for node in n1 n2 n3 n4; do hold $node & done
+prefer-power shrink --watch
+wait
+eval "$(prefer-power shrink --env)"
+srun printenv SLURMD_NODENAME >later.out
+END
+  )
+  wait_until_seen n1 n2 n3 n4
+
+  for stage in 'n3 n[1-2,4]' 'n2 n[1,4]' 'n4 n1'; do
+    read -r node left <<<"$stage"
+    other=$(submit -c2 --nodelist="$node" --wrap="touch other.$node; exec sleep 600")
+    assert_equal "$(job_field "$other" JobState)" PENDING
+    touch "end.$node"
+    wait_until prints "$left" job_field "$job" NodeList
+    wait_until test -e "other.$node"
+  done
+  touch end.n1
+  wait_for_state "$job" COMPLETED
+
+  assert_equal "$(echo finished.*)" "finished.n1 finished.n2 finished.n3 finished.n4"
+  assert_equal "$(paste -sd, later.out)" n1,n1
+  assert_equal "$(grep -c returned job.out)" 3
+  refute_contains "$(cat job.out)" error
+  assert_equal "$(find . -type f | grep -Ev '/(began|end|finished|other)\.n|\.out$')" ""
+}
