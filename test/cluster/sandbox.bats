@@ -14,6 +14,10 @@ sandbox_pids() {
   done
 }
 
+live_processes() { # PID,PID...
+  ps -o stat=,args= -p "$1" | sed /^Z/d
+}
+
 @test "Slurm alone picks the weakest node, and schedules the GPUs" {
   start_cluster --no-plugin
   assert_equal "$(srun_nodes)" n1
@@ -50,11 +54,20 @@ sandbox_pids() {
   submit --wrap='setsid sleep 600 & echo $! >escaped; sleep 600'
   wait_until test -s escaped
   sandbox down a --kill
-  pids=$(sandbox_pids)
+  pids=$(sandbox_pids | paste -sd,)
   assert_contains "$pids" "$(<escaped)"
   stop_cluster
-  assert_equal "$(ps -o stat=,args= -p "$(paste -sd, <<<"$pids")" | grep -v ^Z)" ""
+  assert_equal "$(live_processes "$pids")" ""
   [[ ! -e $SANDBOX ]]
+}
+
+@test "a cluster whose owner was killed removes itself" {
+  sleep 600 3>&- &
+  start_cluster --no-plugin NodeName=a --owner "$!"
+  pids=$(sandbox_pids | paste -sd,)
+  kill -KILL "$!"
+  wait_until test ! -e "$SANDBOX"
+  wait_until prints "" live_processes "$pids"
 }
 
 @test "daemons start late and restart" {

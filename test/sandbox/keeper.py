@@ -7,6 +7,7 @@ gone, and when the process OWNER (0 for none) has died. It exits once it has no 
 
 import ctypes
 import os
+import shutil
 import signal
 import sys
 
@@ -50,6 +51,9 @@ def main(sandbox, owner, *command):
         caught = signal.sigtimedwait(SIGNALS, 1)
         ending |= bool(caught) and caught.si_signo == signal.SIGTERM
         ending |= not all(map(os.path.exists, watched))
+    if not os.path.exists(watched[-1]):
+        # Nobody is left to stop the sandbox, and a release helper stays as long as its folder.
+        shutil.rmtree(sandbox, ignore_errors=True)
 
 
 if __name__ == "__main__":
