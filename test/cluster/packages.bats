@@ -1,0 +1,82 @@
+# The .deb, the .rpm and DESTDIR. Everything is installed into a private root.
+# ctest labels: host
+
+load helpers
+
+setup_file() {
+  cpack --config "$PP_BUILD_DIR/CPackConfig.cmake" -G 'DEB;RPM' -B "$BATS_FILE_TMPDIR"
+}
+
+setup() {
+  deb=$(echo "$BATS_FILE_TMPDIR"/*.deb)
+  rpm=$(echo "$BATS_FILE_TMPDIR"/*.rpm)
+  series=$(slurm_series)
+  root=$BATS_TEST_TMPDIR/root
+  database=$BATS_TEST_TMPDIR/dpkg
+  mkdir -p "$root" "$database"/{info,updates}
+  # A copy of the host's package list, so that dependencies are really checked.
+  cp /var/lib/dpkg/status "$database"
+  cp /var/lib/dpkg/info/format "$database/info"
+  # All that the package's scripts do is to refresh the linker's cache, which here is the host's.
+  ln -s /bin/true "$BATS_TEST_TMPDIR/ldconfig"
+}
+
+teardown() { stop_cluster; }
+
+private_dpkg() {
+  PATH=$BATS_TEST_TMPDIR:$PATH dpkg --instdir="$root" --admindir="$database" --log=/dev/null \
+    --path-include='*' --force-not-root,bad-path,script-chrootless "$@" 2>&1 |
+    sed '/files list file for package/d'
+  return "${PIPESTATUS[0]}"
+}
+
+@test "the .deb is inactive, works with one line, and is removed cleanly" {
+  private_dpkg --install "$deb"
+  assert_equal "$(ls "$root")" usr
+  assert_equal "$(find "$root" -name '*.wants')" ""
+  plugin=$(sed -n 's/^optional //p' "$root/usr/share/prefer-power/plugstack.conf")
+  assert_contains "$(<"$root/usr/lib/systemd/system/prefer-power-release.service")" \
+    'ExecStart="/usr/bin/prefer-power" release'
+
+  PP_BUILD_DIR=$root/usr start_cluster --plugin "$root$plugin"
+  assert_equal "$(srun_nodes)" n1
+  assert_equal "$(srun_nodes --prefer-power)" n6
+
+  private_dpkg --purge prefer-power
+  assert_equal "$(find "$root" ! -type d)" ""
+  assert_equal "$(srun_nodes)" n1
+}
+
+@test "the packages refuse another Slurm series" {
+  assert_contains "$deb" "slurm$series"
+  assert_contains "$rpm" "slurm$series"
+  if [[ -n ${SLURM_ROOT:-} ]]; then
+    refute_contains "$(dpkg-deb --field "$deb" Depends) $(rpm -qp --requires "$rpm")" slurm
+    return
+  fi
+  assert_contains "$(rpm -qp --requires "$rpm")" "slurm >= $series"
+  assert_contains "$(rpm -qp --requires "$rpm")" "slurm < $series.999"
+  for version in 21.08.8 99.05.0; do
+    sed -i "/^Package: slurm-wlm-basic-plugins$/,/^$/s/^Version: .*/Version: $version/" \
+      "$database/status"
+    run -1 private_dpkg --install "$deb"
+    assert_contains "$output" "slurm-wlm-basic-plugins on system is $version"
+  done
+}
+
+@test "the .rpm passes rpmlint and holds the same files as the .deb" {
+  run -0 rpmlint --config "$PP_SOURCE_DIR/cli/packaging/rpmlint.toml" "$rpm"
+  assert_contains "$output" " 0 errors, 0 warnings"
+  diff <(rpm -qp --queryformat '[%{FILEMODES:perms} .%{FILENAMES}\n]' "$rpm" | grep -v ^d | sort) \
+    <(dpkg-deb --contents "$deb" | awk '!/^d/ { print $1, $6 }' | sort)
+}
+
+@test "DESTDIR stages an install whose files name the final prefix" {
+  DESTDIR=$root cmake --install "$PP_BUILD_DIR" --prefix /opt/site
+  assert_equal "$(cd "$root" && echo */*)" opt/site
+  plugin=$(sed -n 's/^optional //p' "$root/opt/site/share/prefer-power/plugstack.conf")
+  [[ -f $root$plugin ]]
+  run -1 grep -rlF "$root" "$root"
+  run -0 "$root/opt/site/bin/prefer-power" --version
+  assert_contains "$output" "built for Slurm $series"
+}
