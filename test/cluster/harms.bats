@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# Where a careless pin or ladder would leave a job worse off than it was.
+load helpers
+load pins
+
+teardown() { stop_cluster; }
+
+with_features() { # SANDBOX-ARGUMENT...
+  start_cluster 'NodeName=n1 CPUs=2 Features=pp_a' 'NodeName=n2 CPUs=4 Features=pp_b' \
+    'NodeName=n3 CPUs=6 Features=pp_c' 'NodeName=n4 CPUs=8 Features=pp_d' DefMemPerCPU=10 "$@"
+}
+
+is_unedited() { # JOB
+  assert_equal "$(scontrol show job "$1" | grep -cE 'ReqNodeList=n|ExcNodeList=n|pp_')" 0
+}
+
+@test "no job is preempted while a weaker node is idle" {
+  with_features PreemptType=preempt/partition_prio PreemptMode=CANCEL \
+    'PartitionName=low Nodes=ALL' 'PartitionName=high Nodes=ALL Default=YES PriorityTier=9'
+  victim=$(occupy n4 --exclusive -p low)
+  assert_equal "$(job_nodes "$(submit --prefer-power --exclusive)")" n3
+  held=$(submit --prefer-power --exclusive --hold)
+  scontrol release "$held"
+  refute_contains "$(job_nodes "$held")" n4
+  assert_equal "$(job_field "$victim" JobState)" RUNNING
+}
+
+@test "under OverSubscribe=FORCE jobs do not double up" {
+  with_features 'PartitionName=main Nodes=ALL Default=YES OverSubscribe=FORCE:4'
+  first=$(submit --prefer-power -c6)
+  second=$(submit --prefer-power -c6)
+  is_unedited "$first"
+  is_unedited "$second"
+  assert_contains "$(explained)" "untouched: with OverSubscribe"
+}
+
+@test "several partitions, --immediate, a range and heterogeneous jobs are left alone" {
+  with_features 'PartitionName=weak Nodes=n[1-2] Default=YES' 'PartitionName=strong Nodes=n[3-4]'
+  job=$(submit --prefer-power -p weak,strong)
+  is_unedited "$job"
+  assert_contains "$(explained -p weak,strong)" "could change the partition"
+  cancel_all
+
+  assert_equal "$(srun_nodes --prefer-power=weight -N1-2)" n1,n2
+  run -0 srun --prefer-power=explain --immediate=30 true
+  assert_contains "$output" "untouched: with --immediate"
+
+  printf '%s\n' '#!/bin/sh' '#SBATCH -n1' '#SBATCH hetjob' '#SBATCH -n1' >het.sh
+  is_unedited "$(sbatch --parsable --prefer-power --output=/dev/null het.sh)"
+  is_unedited "$(sbatch --parsable --prefer-power -n1 : -n1 --output=/dev/null --wrap=true)"
+  run -0 srun --prefer-power=explain -n1 : -n1 true
+  assert_contains "$output" "untouched: the job is heterogeneous"
+}
+
+@test "a job spans no more switches than it would have" {
+  printf '%s\n' 'SwitchName=s1 Nodes=n1,n4' 'SwitchName=s2 Nodes=n2,n3' \
+    'SwitchName=top Switches=s1,s2' >"$BATS_TEST_TMPDIR/topology.conf"
+  with_features --file "$BATS_TEST_TMPDIR/topology.conf" TopologyPlugin=topology/tree
+  assert_equal "$(job_nodes "$(submit --prefer-power=weight -N2)")" n2,n3
+  cancel_all
+  is_unedited "$(submit --prefer-power -N3)"
+  cancel_all
+  assert_equal "$(srun_nodes --prefer-power)" n4
+}
+
+@test "a job_submit rule that reads the script, the name or the array rejects nothing new" {
+  cat >"$BATS_TEST_TMPDIR/job_submit.lua" <<'LUA'
+function slurm_job_submit(job, partitions, uid)
+  local marked = (job.script or ""):find("secret") or job.name == "secret" or job.array_inx
+  if marked and (job.req_nodes or job.exc_nodes) then return slurm.ERROR end
+  if job.comment == "reroute" then job.partition = "weak" end
+  return slurm.SUCCESS
+end
+function slurm_job_modify(job, record, partitions, uid) return slurm.SUCCESS end
+LUA
+  with_features --file "$BATS_TEST_TMPDIR/job_submit.lua" JobSubmitPlugins=lua \
+    'PartitionName=main Nodes=ALL Default=YES' 'PartitionName=weak Nodes=n[1-2]'
+  printf '#!/bin/sh\n# secret\n' >job.sh
+  flagged=(sbatch --parsable --prefer-power --output=/dev/null)
+  for job in "$("${flagged[@]}" job.sh)" "$("${flagged[@]}" <job.sh)" \
+    "$(cat job.sh - </dev/null | "${flagged[@]}")" "$("${flagged[@]}" --wrap='true secret')" \
+    "$("${flagged[@]}" -J secret --wrap=true)" "$("${flagged[@]}" --array=1-2 --wrap=true)"; do
+    [[ -n $job ]]
+    is_unedited "$job"
+  done
+  wait_for_idle
+  assert_equal "$(job_nodes "$(submit --prefer-power)")" n4
+  assert_equal "$(job_nodes "$(submit --prefer-power --comment=reroute)")" n2
+}
+
+@test "job_submit/throttle's quota is not used up" {
+  with_features JobSubmitPlugins=throttle SchedulerParameters+=jobs_per_user_per_hour=2
+  sdiag --reset
+  assert_equal "$(srun_nodes --prefer-power)" n4
+  assert_equal "$(job_nodes "$(submit --prefer-power)")" n4
+  assert_equal "$(rpc_count REQUEST_JOB_WILL_RUN)" 0
+}
