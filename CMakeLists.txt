@@ -21,7 +21,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wformat=2 $<$<BOOL:${PP_WERROR}>
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.0)
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.4)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(SMARTCOLS REQUIRED IMPORTED_TARGET smartcols)

@@ -53,8 +53,8 @@ char *pp_hosts_fold(const char *const *names, size_t count)
     pp_hostlist list = slurm_hostlist_create(NULL);
     if (!list)
         return NULL;
-    /* Folding never makes a list longer than its names with commas and brackets. */
-    size_t size = 1;
+    /* No longer than its names with commas and brackets, but Slurm wants a few bytes to spare. */
+    size_t size = 16;
     for (size_t i = 0; i < count; i++) {
         slurm_hostlist_push_host(list, names[i]);
         size += strlen(names[i]) + 3;

@@ -132,6 +132,12 @@ int pp_loaded_read_nodes(struct pp_loaded *loaded, struct pp_error *error)
         uint16_t used_cpus = 0;
         uint64_t used_memory_mb = 0;
         pp_slurm_node_use(info, &used_cpus, &used_memory_mb);
+        /* A query for one node does not refresh the counts, but its state is true. */
+        uint32_t base = info->node_state & NODE_STATE_BASE;
+        if (base == NODE_STATE_IDLE)
+            used_cpus = 0;
+        else if (used_cpus == 0 && (base == NODE_STATE_ALLOCATED || base == NODE_STATE_MIXED))
+            used_cpus = 1;
         loaded->table_index[snapshot->node_count] = i;
         snapshot->nodes[snapshot->node_count++] = (struct pp_node){
             .name = info->name,

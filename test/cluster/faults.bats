@@ -122,6 +122,6 @@ goes_through() { # NODE WARNING [PREFIX...]
   scancel "$gate"
   wait_for_state "$job" RUNNING
   cancel_all
-  wait_until prints "" sinfo --noheader --dead --format=%N
+  sandbox wait-nodes
   goes_through n3 ""
 }

@@ -16,7 +16,7 @@ teardown() {
 
 reconfigure() {
   scontrol reconfigure
-  wait_until prints "" sinfo --noheader --dead --format=%N
+  sandbox wait-nodes
 }
 
 @test "a burst fills the rungs in order, with no pin and no helper" {
@@ -104,7 +104,7 @@ reconfigure() {
   retired=$(submit --prefer-power --hold -c10)
   sed -i -E 's/pp_[a-z]+,//' "$SANDBOX/etc/slurm.conf"
   sandbox restart controller
-  wait_until prints "" sinfo --noheader --dead --format=%N
+  sandbox wait-nodes
   set_plugin_args features=old,new
   assert_contains "$(explained)" "ladder [new|old]"
 

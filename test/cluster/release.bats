@@ -106,12 +106,12 @@ lose_n6() { scontrol update NodeName=n6 State=DOWN Reason=test; }
   wait_for_state "$job" RUNNING
   wait_until prints "" helper_pids
   scontrol requeue "$job"
+  wait_for_state "$job" PENDING
   wait_until prints "would release job $job of user $UID: ReqNodeList=n6" \
     prefer-power release --dry-run
   assert_equal "$(prefer-power release --dry-run --json | jq -c '.[] | [.job, .value, .released]')" \
     "[\"$job\",\"n6\",false]"
   assert_equal "$(job_field "$job" ReqNodeList)" n6
-  wait_for_state "$job" PENDING
   assert_equal "$(prefer-power release)" "released job $job of user $UID: ReqNodeList=n6"
   assert_equal "$(job_field "$job" ReqNodeList)" "(null)"
 }
