@@ -31,11 +31,11 @@ struct variant_row {
     unsigned threads;
     bool small;
 
+    bool boosts;
     const char *name;
     double flop_per_cycle;
     double socket_gbs;
     double typical_ghz;
-    bool boosts;
 };
 
 /* clang-format off */

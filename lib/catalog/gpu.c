@@ -39,7 +39,11 @@ static size_t word_length(const char *text)
     for (size_t i = 0; i < PP_COUNT(glued); i++)
         if (strncmp(text, glued[i], strlen(glued[i])) == 0)
             return strlen(glued[i]);
-    return strspn(text, is_digit(*text) ? digits : letters);
+    if (!is_digit(*text))
+        return strspn(text, letters);
+    /* No model has five digits, so "a10080gb" ends in its memory size. */
+    size_t length = strspn(text, digits);
+    return length >= 5 && text[length] == 'g' ? length - 2 : length;
 }
 
 static struct words split_words(const char *name)
@@ -165,18 +169,36 @@ static const struct pp_gpu_row *best_row(const struct words *words, unsigned car
     return best;
 }
 
+/* Some sites name a slice only by its memory, as in "a100_10gb". */
+static double fraction_by_memory(const struct words *words, double card_gb)
+{
+    const char *at = strstr(words->text, " gb ");
+    if (!at)
+        return 1;
+    while (at > words->text && is_digit(at[-1]))
+        at--;
+    double gb = is_digit(*at) ? (double)strtoul(at, NULL, 10) : 0;
+    return gb > 0 && gb <= card_gb / 2 ? gb / card_gb : 1;
+}
+
+static double card_fraction(const struct pp_gpu_row *row, const struct words *words,
+                            unsigned slices)
+{
+    if (row && row->mig_slices == 0) /* so a "6g" was its memory */
+        return 1;
+    if (slices > 0)
+        return fmin((double)slices / (row ? row->mig_slices : USUAL_MIG_SLICES), 1);
+    return row ? fraction_by_memory(words, row->model.figures.memory_gb) : 1;
+}
+
 struct pp_gpu_match pp_gpu_by_name(const char *name)
 {
     struct words words = split_words(name ? name : "");
     struct mig_profile profile = take_mig_profile(&words);
     const struct pp_gpu_row *row = best_row(&words, profile.card_gb);
-
-    /* On a card without MIG, "6g" is its memory. */
-    unsigned slices = row ? row->mig_slices : USUAL_MIG_SLICES;
-    bool is_part = profile.slices > 0 && profile.slices < slices;
     return (struct pp_gpu_match){
         .model = row ? &row->model : NULL,
-        .fraction = is_part ? (double)profile.slices / slices : 1,
+        .fraction = card_fraction(row, &words, profile.slices),
     };
 }
 

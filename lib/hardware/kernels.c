@@ -6,7 +6,7 @@
 
 #include "base/macros.h"
 
-static double sum(const double *values, size_t count)
+__attribute__((unused)) static double sum(const double *values, size_t count)
 {
     double total = 0;
     for (size_t i = 0; i < count; i++)
@@ -149,20 +149,22 @@ static void triad_neon(double *a, const double *b, const double *c, double scale
 
 typedef double pair __attribute__((vector_size(2 * sizeof(double)), may_alias));
 
+/* The sums are separate variables, since gcc keeps an array of them in memory. */
+#define STEP(sum) ((sum) = (sum)*factor + term)
+
 static double multiply_add_portable(size_t rounds)
 {
     /* Volatile, or the compiler would see that all the sums are alike and keep only one. */
     static const volatile pair one = {1, 1}, zero = {0, 0};
     const pair factor = one, term = one;
-    pair sums[12];
-    for (size_t i = 0; i < PP_COUNT(sums); i++)
-        sums[i] = zero;
+    pair a = zero, b = zero, c = zero, d = zero, e = zero, f = zero;
+    pair g = zero, h = zero, i = zero, j = zero, k = zero, l = zero;
     while (rounds-- > 0) {
-#pragma GCC unroll 12
-        for (size_t i = 0; i < PP_COUNT(sums); i++)
-            sums[i] = sums[i] * factor + term;
+        STEP(a), STEP(b), STEP(c), STEP(d), STEP(e), STEP(f);
+        STEP(g), STEP(h), STEP(i), STEP(j), STEP(k), STEP(l);
     }
-    return sum((const double *)sums, 2 * PP_COUNT(sums));
+    pair total = a + b + c + d + e + f + g + h + i + j + k + l;
+    return total[0] + total[1];
 }
 
 static void triad_portable(double *a, const double *b, const double *c, double scale, size_t count)

@@ -3,9 +3,13 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 
@@ -40,11 +44,28 @@ static void tidy_xml(char *text)
     *end = '\0';
 }
 
+static bool parse(hwloc_topology_t hwloc, const char *text)
+{
+    return hwloc_topology_set_xmlbuffer(hwloc, text, (int)strlen(text) + 1) == 0 &&
+           hwloc_topology_load(hwloc) == 0;
+}
+
+/* hwloc crashes on some edited files, such as one without a complete_cpuset, so a child tries. */
+static bool fails_in_child(hwloc_topology_t hwloc, const char *text)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_DUMPABLE, 0);
+        _exit(parse(hwloc, text) ? 0 : 1);
+    }
+    int status = 0;
+    return child > 0 && waitpid(child, &status, 0) == child && status != 0;
+}
+
 static int parse_xml(hwloc_topology_t hwloc, const char *path, char *text, struct pp_error *error)
 {
     tidy_xml(text);
-    if (hwloc_topology_set_xmlbuffer(hwloc, text, (int)strlen(text) + 1) == 0 &&
-        hwloc_topology_load(hwloc) == 0)
+    if (!fails_in_child(hwloc, text) && parse(hwloc, text))
         return 0;
     /* hwloc gives no reason, so name the two usual ones. */
     return pp_fail(error,

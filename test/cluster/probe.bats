@@ -80,8 +80,9 @@ make_arm_sysfs() { # ROOT
   lstopo-no-graphics whole.xml
   head -c 900 whole.xml >cut.xml
   sed 's/<topology version="[0-9.]*"/<topology version="9.0"/' whole.xml >new.xml
+  sed 's/ complete_[a-z]*="[^"]*"//g' whole.xml >edited.xml
   touch empty.xml
-  for file in cut.xml new.xml empty.xml; do
+  for file in cut.xml new.xml edited.xml empty.xml; do
     run -1 --separate-stderr prefer-power probe --input "$file"
     assert_equal "$output" ""
     # shellcheck disable=SC2154 # set by `run`

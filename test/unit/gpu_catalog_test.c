@@ -40,7 +40,7 @@ TEST(spellings_of_sites_and_drivers)
     static const char *const cases[][2] = {
         {"a100|A100|a100l|nvidia_a100|a100-40g|nvidia_a100-pcie-40gb", "A100-PCIe-40GB"},
         {"NVlink_A100_40GB|a100_sxm4|a100sxm|NVIDIA A100-PG509-200", "A100-SXM4-40GB"},
-        {"a100_80gb|a100-80|A100.80G|nvidia_a100_80gb_pcie|80gb_a100", "A100-PCIe-80GB"},
+        {"a100_80gb|a100-80|A100.80G|nvidia_a100_80gb_pcie|80gb_a100|a10080gb", "A100-PCIe-80GB"},
         {"A100-SXM4-80GB|nvidia_a100-sxm4-80gb|NVIDIA PG509-210", "A100-SXM4-80GB"},
         {"NVlink_A800_80GB", "A800-SXM4-80GB"},
         {"h100|h100_80gb|nvidia_h100_pcie", "H100-PCIe-80GB"},
@@ -114,6 +114,7 @@ TEST(mig_slices_are_parts_of_a_card)
         {"a100-2g10gb", "A100-PCIe-40GB", 2.0 / 7},
         {"a100_1c.3g.20gb", "A100-PCIe-40GB", 1.0 / 7},
         {"a100_7g.80gb", "A100-PCIe-80GB", 1},
+        {"a100_10gb", "A100-PCIe-40GB", 0.25},
         {"a100_mig", "A100-PCIe-40GB", 1.0 / 7},
         {"nvidia_h100_80gb_hbm3_4g.40gb", "H100-SXM5-80GB", 4.0 / 7},
         {"nvidia_h200_nvl_4g.71gb", "H200-NVL", 4.0 / 7},
