@@ -5,6 +5,7 @@
 
 #include "cluster.h"
 #include "farm/parts.h"
+#include "json_text.h"
 #include "output.h"
 #include "rank/power.h"
 
@@ -150,16 +151,15 @@ static struct json_object *task_json(const struct cli_farm *farm, uint32_t index
     const struct pp_task *task = &farm->tasks.all[index];
     bool exited = task->outcome == PP_OUTCOME_SUCCEEDED || task->outcome == PP_OUTCOME_EXITED;
     struct json_object *object = json_object_new_object();
-    json_object_object_add(object, "input", json_object_new_string(input));
+    json_object_object_add(object, "input", cli_json_text(input));
     json_object_object_add(object, "outcome",
                            json_object_new_string(pp_outcome_name(task->outcome)));
     json_object_object_add(object, "exit_status", exited ? json_object_new_int(task->code) : NULL);
     json_object_object_add(object, "attempts", json_object_new_int(task->attempts));
     json_object_object_add(object, "job_id", json_object_new_int64(task->job_id));
-    json_object_object_add(object, "node", task->node ? json_object_new_string(task->node) : NULL);
+    json_object_object_add(object, "node", task->node ? cli_json_text(task->node) : NULL);
     json_object_object_add(object, "seconds", seconds_json(task->seconds));
-    json_object_object_add(object, "log",
-                           json_object_new_string(pp_folder_log(&farm->folder, index).text));
+    json_object_object_add(object, "log", cli_json_text(pp_folder_log(&farm->folder, index).text));
     return object;
 }
 

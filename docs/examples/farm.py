@@ -15,7 +15,6 @@ def farm(command: list[str], inputs: list[str], state: str) -> list[dict[str, An
         input="\n".join(inputs),
         stdout=subprocess.PIPE,
         encoding="utf-8",
-        errors="surrogateescape",
         check=False,
     )
     if not done.stdout:  # the farm itself failed, and said why on stderr

@@ -69,7 +69,8 @@ END
 }
 
 @test "a missing command fails each input with the reason in its log" {
-  run -1 --separate-stderr farm --inputs - --retries 0 --json -- ./missing <<<x
+  run -1 --separate-stderr farm --inputs - --retries 0 --json -- ./missing <<<$'caf\xe9'
+  iconv --from-code=UTF-8 --to-code=UTF-8 <<<"$output"
   assert_equal "$(task_fields outcome exit_status attempts <<<"$output")" "exited 127 1"
   assert_contains "$(<stdin.farm/logs/1.log)" "cannot run ./missing: No such file"
 }

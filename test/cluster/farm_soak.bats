@@ -8,7 +8,9 @@ teardown() { stop_cluster; }
 @test "a farm that is killed midway while a node dies finishes every input and repeats none" {
   count=${FARM_INPUTS:-1000}
   export WAIT_SECONDS=$((120 + count / 2))
-  start_cluster 'NodeName=a[1-3] CPUs=8' 'NodeName=doomed CPUs=16' SlurmdTimeout=15
+  # Both Slurm and the plugin choose the doomed node first.
+  start_cluster 'NodeName=a[1-3] CPUs=8 Weight=2' 'NodeName=doomed CPUs=16 Weight=1' \
+    SlurmdTimeout=30
   enter_farm_folder
   seq "$count" >list
   cat >task <<'END'
@@ -35,7 +37,7 @@ END
   wait_for_farm 0
   assert_equal "$(sort -nu finished)" "$(<list)"
   assert_equal "$(sort started | uniq -d | comm -12 - recorded)" ""
-  assert_equal "$(comm -13 <(sort started | uniq -d) <(sort stuck))" ""
+  assert_equal "$(sort started | uniq -d | comm -13 - <(sort -u stuck))" ""
   # Only what was on the dead node ran twice.
   (($(wc -l <started) <= count + 16))
   assert_equal "$(task_fields outcome <out | sort -u)" succeeded
