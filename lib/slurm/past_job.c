@@ -123,6 +123,8 @@ static void write_label(struct pp_past_job *job, const slurmdb_job_rec_t *record
 int pp_past_job_read(struct pp_past_job *job, const slurmdb_job_rec_t *record,
                      const struct pp_db_context *context, struct pp_error *error)
 {
+    /* In 24.11 the record after a resize ends up with the whole job's start. */
+    time_t overlap = MAX(record->submit - record->start, 0);
     *job = (struct pp_past_job){
         .id = record->jobid,
         .uid = record->uid,
@@ -130,9 +132,9 @@ int pp_past_job_read(struct pp_past_job *job, const slurmdb_job_rec_t *record,
         .node_list = strdup(record->nodes ? record->nodes : ""),
         .partition = pp_snapshot_partition(context->snapshot, record->partition),
         .restricted = record->resvid != 0 || !pp_text_empty(record->constraints),
-        .start = record->start,
-        .end = record->end ? record->end : MAX(context->now, record->start),
-        .elapsed = record->elapsed,
+        .start = record->start + overlap,
+        .end = record->end ? record->end : MAX(context->now, record->start + overlap),
+        .elapsed = (uint32_t)MAX(record->elapsed - overlap, 0),
         .cpus = (uint32_t)tres_count(record->tres_alloc_str, TRES_ID_CPU),
         .gpus = (uint32_t)tres_count(record->tres_alloc_str, context->gpu_tres),
         .memory_mb = tres_count(record->tres_alloc_str, TRES_ID_MEMORY),

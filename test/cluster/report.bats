@@ -156,6 +156,7 @@ sacct_cpu_seconds() { # JOB
   run -0 prefer-power report --json
   assert_equal "$(field "$running" usage) $(field "$running" cpu_efficiency)" "running null"
   assert_equal "$(field "$resized" usage | paste -sd,)" resized,resized
+  assert_equal "$(field "$resized" start | uniq | wc -l)" 2
 
   move "id_job = $resized and j.nodes_alloc = 2" 9000 1000
   move "id_job = $resized and j.nodes_alloc = 1" 8000 7000
@@ -199,7 +200,7 @@ print(row["job"], row["elapsed_seconds"], row["name"])' <<<"$output"
   scancel "$job"
   salloc --quiet -w strong true
   wait_for_records 3
-  sql 'update sandbox_job_table set time_start = time_start - 100'
+  sql 'update sandbox_job_table set time_submit = time_submit - 100, time_start = time_start - 100'
 
   run -0 prefer-power report --json
   assert_equal "$(field "$job" usage | paste -sd,)" known,known
