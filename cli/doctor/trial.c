@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    POLLS_PER_SECOND = 200
+    POLL_NANOSECONDS = 5000000
 };
 
 static _Noreturn void be_child(int output, int (*step)(const void *), const void *argument)
@@ -26,11 +26,14 @@ static _Noreturn void be_child(int output, int (*step)(const void *), const void
 /* Returns false, with the child gone, when it took too long. */
 static bool await(pid_t child, int *status)
 {
-    for (int poll = 0; poll < CLI_TRIAL_SECONDS * POLLS_PER_SECOND; poll++) {
+    struct timespec start, now;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    do {
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
         if (waitpid(child, status, WNOHANG) == child)
             return true;
-        nanosleep(&(struct timespec){.tv_nsec = 1000000000 / POLLS_PER_SECOND}, NULL);
-    }
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    } while (now.tv_sec - start.tv_sec <= CLI_TRIAL_SECONDS);
     kill(child, SIGKILL);
     waitpid(child, status, 0);
     return false;

@@ -59,7 +59,7 @@ assert_nodes() { # NODES REASON
 
 @test "a reservation that the job would run into is named" {
   scontrol create reservation ReservationName=later StartTime=now+1hour Duration=60 Nodes=ALL \
-    Users=nobody
+    Users="$(id -un)"
   job=$(submit --time=120)
   wait_until reason_is "$job" '[RN][eo][qsd]*'
   doctor 0 "$job"

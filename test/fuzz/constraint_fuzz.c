@@ -34,6 +34,12 @@ static void require_monotone(const struct pp_constraint *constraint, const char 
 
 static void require_alternatives(const struct pp_constraint *constraint, const char *features)
 {
+    /* In brackets, Slurm takes & only between counts, and such a job is left untouched. */
+    for (size_t i = 0; i < constraint->count; i++) {
+        const struct pp_constraint_term *term = &constraint->terms[i];
+        if (term->alternative != PP_ANY_ALTERNATIVE && !term->opens && !term->after_or)
+            return;
+    }
     bool any = false;
     for (int i = 0; i < constraint->alternatives; i++)
         any |= pp_constraint_matches(constraint, features, i);
