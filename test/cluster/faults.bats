@@ -95,7 +95,10 @@ goes_through() { # NODE WARNING [PREFIX...]
 }
 
 @test "the plugin missing on the compute nodes" {
-  three_nodes --no-plugin
+  three_nodes
+  : >"$SANDBOX/etc/plugstack.conf"
+  scontrol update NodeName=n1,n2,n3 Extra=
+  sandbox restart n1 n2 n3
   mkdir login
   cp "$SANDBOX"/etc/*.conf login
   echo "optional $SANDBOX_PLUGIN" >login/plugstack.conf

@@ -42,7 +42,7 @@ is_unedited() { # JOB
   cancel_all
 
   assert_equal "$(srun_nodes --prefer-power=weight -N1-2)" n1,n2
-  run -0 srun --prefer-power=explain --immediate=30 true
+  run -0 srun --prefer-power=explain --immediate=30 -n2 true
   assert_contains "$output" "untouched: with --immediate"
 
   printf '%s\n' '#!/bin/sh' '#SBATCH -n1' '#SBATCH hetjob' '#SBATCH -n1' >het.sh
