@@ -143,6 +143,8 @@ _NUMBER_ has a decimal point, no unit and no thousands separator, and lies from
 :  190 bytes
 |  Hosts, over all host lists
 :  200,000, and 65,536 in one range
+|  Names in a host list before their last range, of which r[1-2]n[1-9] has two
+:  1,024
 |  GPU types
 :  256
 |  Named profiles

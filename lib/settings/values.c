@@ -12,6 +12,7 @@
 
 enum {
     LONGEST_RANGE = 65536, /* libslurm prints an error of its own beyond this */
+    MOST_STEMS = 1024,     /* libslurm's time grows with the square of these */
     MOST_RANGE_DIGITS = 9,
 };
 
@@ -150,27 +151,32 @@ static const char *count_ranges(const char *text, double *count)
     return *text == ']' ? text : NULL;
 }
 
+struct host_count {
+    double hosts; /* 0 for a malformed list */
+    double stems; /* names without their last range: r[1-2]n[1-9] has two */
+};
+
 /* Two ranges in one name can mean billions of hosts, which libslurm would set about listing. */
-static double count_hosts(const char *text)
+static struct host_count count_hosts(const char *text)
 {
-    double total = 0;
-    double in_name = 0;
+    struct host_count total = {0}, name = {0};
     for (; *text; text++) {
         double in_ranges = 1;
         if (*text == ',') {
-            total += in_name;
-            in_name = 0;
+            total = (struct host_count){total.hosts + name.hosts, total.stems + name.stems};
+            name = (struct host_count){0};
             continue;
         }
         if (*text == '[')
             text = count_ranges(text, &in_ranges);
         else if (!isalnum((unsigned char)*text) && !strchr("-_.", *text))
-            return 0;
+            text = NULL;
         if (!text)
-            return 0;
-        in_name = MAX(in_name, 1) * in_ranges;
+            return (struct host_count){0};
+        name.stems = MAX(name.hosts, 1);
+        name.hosts = name.stems * in_ranges;
     }
-    return total + in_name;
+    return (struct host_count){total.hosts + name.hosts, total.stems + name.stems};
 }
 
 /* Drops spaces, but for one between two names, which is as good as a comma. */
@@ -191,11 +197,14 @@ int pp_value_hosts(const char *text, size_t *allowance, struct pp_hosts *hosts,
 {
     char tidy[PP_SETTINGS_MAX_LINE + 1];
     tidy_hosts(text, tidy);
-    double count = count_hosts(tidy);
-    if (count == 0)
+    struct host_count count = count_hosts(tidy);
+    if (count.hosts == 0)
         return pp_fail(error, "'%s' is not a host list such as n[1-4,7]", text);
-    if (count > (double)*allowance)
+    if (count.hosts > (double)*allowance)
         return pp_fail(error, "the file names more than %d hosts", PP_SETTINGS_MAX_HOSTS);
-    *allowance -= (size_t)count;
+    if (count.stems > MOST_STEMS)
+        return pp_fail(error, "'%s' has more than %d names before their last range", text,
+                       MOST_STEMS);
+    *allowance -= (size_t)count.hosts;
     return pp_hosts_expand(pp_value_lower(tidy), hosts, error);
 }

@@ -151,6 +151,7 @@ TEST(mistakes_give_file_line_and_nearest_key)
         {"[nodes n[1-4]", "'n[1-4' is not a host list"},
         {"[nodes n[4-1]]", "not a host list"},
         {"[nodes a[1-60000]b[1-60000]]", "more than 200000 hosts"},
+        {"[nodes a[1-1025]b[1-2]]", "more than 1024 names before their last range"},
         {"[profile cpu]", "'cpu' already has a meaning"},
         {"[profile off]", "'off' already has a meaning"},
         {"[profile a,b]", "unlike 'a,b'"},
