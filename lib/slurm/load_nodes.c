@@ -167,5 +167,8 @@ void pp_loaded_free_nodes(struct pp_loaded *loaded)
     free(loaded->shared);
     free(loaded->table_index);
     free(loaded->snapshot.nodes);
+    /* Slurm 22.05 forgets this field. */
+    for (size_t i = 0; loaded->nodes && i < loaded->nodes->record_count; i++)
+        slurm_xfree((void **)&loaded->nodes->node_array[i].extra);
     slurm_free_node_info_msg(loaded->nodes);
 }

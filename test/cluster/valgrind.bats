@@ -13,9 +13,10 @@ teardown() { reset_cluster; }
 # Fails on a report with our code in its stack. What Slurm's commands do by themselves is theirs.
 clean() { # COMMAND...
   valgrind --quiet --leak-check=full --show-leak-kinds=definite --keep-debuginfo=yes \
-    --num-callers=40 --fullpath-after= --child-silent-after-fork=yes --log-file=valgrind.log \
-    --suppressions="$BATS_TEST_DIRNAME/slurm.supp" "$@" || return
-  ! grep -E "$PP_SOURCE_DIR/(lib|cli|plugin)/|prefer_power.so" valgrind.log || fail "$(cat valgrind.log)"
+    --num-callers=40 --fullpath-after= --child-silent-after-fork=yes --log-file=valgrind.log "$@" || return
+  # Reports are paragraphs.
+  assert_equal "$(sed 's/^==[0-9]*== //' valgrind.log |
+    awk -v RS= -v ours="$PP_SOURCE_DIR/(lib|cli|plugin)/|prefer_power.so" '$0 ~ ours')" ""
 }
 
 @test "srun" {
