@@ -38,7 +38,8 @@ clean() { # COMMAND...
 
 @test "the command" {
   submit --prefer-power -N2
-  for arguments in nodes "nodes --json" config release metrics doctor probe "publish --node n1"; do
+  for arguments in nodes "nodes --json" config release metrics doctor probe \
+    "publish --node n1 --force --dry-run"; do
     # shellcheck disable=SC2086
     clean prefer-power $arguments
   done
