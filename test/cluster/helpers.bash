@@ -114,7 +114,7 @@ reset_cluster() {
 show_cluster() {
   sinfo --all --Node --format='%N %P %T %C %G'
   squeue --all --format='%i %T %r nodes=%N required=%n excluded=%x'
-  tail -n 15 "$SANDBOX/log/slurmctld.log"
+  sed -n '/Running as primary controller/,$p' "$SANDBOX/log/slurmctld.log" | tail -n 10
 }
 
 ## Jobs
