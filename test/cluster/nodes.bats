@@ -6,9 +6,10 @@ load helpers
 setup_file() {
   start_cluster 'NodeName=old[1-2] CPUs=32 Model=haswell' 'NodeName=new CPUs=16 Model=icelake' \
     'NodeName=v CPUs=64 Model=zen4 Gres=gpu:v100:8' 'NodeName=h CPUs=8 Model=zen4 Gres=gpu:h100:1' \
-    'NodeName=bare[1-10] CPUs=4 Gres=gpu:mystery:1 Slurmd=no' \
+    'NodeName=bare[8-10] CPUs=4 Gres=gpu:mystery:1' \
     'PartitionName=cpu Nodes=old[1-2],new Default=YES' 'PartitionName=gpu Nodes=v,h' \
-    'PartitionName=rest Nodes=bare[1-10]'
+    'PartitionName=rest Nodes=bare[8-10]'
+  scontrol update 'NodeName=bare[8-10]' Extra=
 }
 
 teardown_file() { stop_cluster; }
@@ -16,7 +17,7 @@ teardown_file() { stop_cluster; }
 teardown() {
   reset_cluster
   rm -f "$SANDBOX/etc/prefer-power.conf"
-  scontrol update 'NodeName=bare[1-10]' Extra=
+  scontrol update 'NodeName=bare[8-10]' Extra=
 }
 
 names() { # OPTION...
@@ -29,7 +30,7 @@ table() { # OPTION...
 }
 
 @test "JSON lists every node by weight, and like nodes in natural order" {
-  assert_equal "$(names)" "v h old1 old2 new $(echo bare{1..10})"
+  assert_equal "$(names)" "v h old1 old2 new $(echo bare{8..10})"
   assert_equal "$(prefer-power nodes --json | jq -c '.[0] | [.weight, .state, .cores, .gpus]')" \
     '[144,"idle",64,8]'
 }
@@ -39,16 +40,16 @@ table() { # OPTION...
   assert_equal "${lines[0]}" "POWER WEIGHT CORES CPU GPUS STATE NOTES COUNT NODES"
   assert_equal "${lines[1]}" "############ 144 64 zen4 v100:8 idle 1 v"
   assert_contains "${lines[3]}" "- idle 2 old[1-2]"
-  assert_equal "${lines[5]}" "# 14 4 - mystery:1 idle unknown GPU; no record 10 bare[1-10]"
+  assert_equal "${lines[5]}" "# 14 4 - mystery:1 idle unknown GPU; no record 3 bare[8-10]"
 }
 
 @test "like nodes in different states get a row each" {
   occupy old1
-  scontrol update NodeName=bare3 State=DRAIN Reason=test
+  scontrol update NodeName=new State=DRAIN Reason=test
   run -0 table
   assert_contains "${lines[3]}" "idle 1 old2"
   assert_contains "${lines[4]}" "allocated 1 old1"
-  assert_contains "$output" "9 bare[1-2,4-10]"
+  assert_contains "${lines[5]}" "drained 1 new"
 }
 
 @test "profiles and partitions" {
@@ -61,12 +62,12 @@ table() { # OPTION...
 
 @test "a node that measures well below its peers is marked, and ranks after them" {
   local record='"pp_v":1,"pp_weight":14,"pp_cores":4,"pp_gflops":40,"pp_m_gflops"'
-  scontrol update 'NodeName=bare[2-5]' Extra="{$record:30}"
-  scontrol update 'NodeName=bare[6-10]' Extra="{$record:31.5}"
-  scontrol update NodeName=bare1 Extra="{$record:15}"
+  scontrol update NodeName=bare9 Extra="{$record:30}"
+  scontrol update NodeName=bare10 Extra="{$record:31.5}"
+  scontrol update NodeName=bare8 Extra="{$record:15}"
   run -0 table
-  assert_contains "${lines[5]}" "idle unknown GPU 9 bare[2-10]"
-  assert_contains "${lines[6]}" "idle slow cpu; unknown GPU 1 bare1"
+  assert_contains "${lines[5]}" "idle unknown GPU 2 bare[9-10]"
+  assert_contains "${lines[6]}" "idle slow cpu; unknown GPU 1 bare8"
 }
 
 @test "colour appears only on a terminal" {

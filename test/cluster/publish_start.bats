@@ -18,6 +18,12 @@ start_bare_cluster() { # [LINE...]
   scontrol update NodeName=n1 Extra=
 }
 
+forget_nodes() {
+  sandbox down controller
+  rm "$SANDBOX"/state/node_state*
+  sandbox up controller
+}
+
 has_asked_twice() {
   (($(rpc_count REQUEST_NODE_INFO_SINGLE) >= 2))
 }
@@ -30,12 +36,10 @@ has_asked_twice() {
 
 @test "without -N, the node is found by its NodeHostname" {
   start_bare_cluster
-  sandbox down controller
   local host
   host=$(sed -n 's/^SlurmctldHost=\(.*\)(.*/\1/p' "$SLURM_CONF")
   sed -i "s/^NodeName=n1 /&NodeHostname=$host /" "$SLURM_CONF"
-  rm "$SANDBOX"/state/node_state*
-  sandbox up controller
+  forget_nodes
   start_slurmd n1 env SLURMD_NODENAME=elsewhere slurmd
   wait_until prints 8 record_key n1 pp_weight
   run -0 prefer-power publish
@@ -80,6 +84,7 @@ has_asked_twice() {
 @test "keys from slurmd --extra, or from before its start, are kept beside ours" {
   start_bare_cluster
   if slurm_since 23.11; then
+    forget_nodes # 26.05 takes --extra only from a node that has just booted.
     start_slurmd n1 slurmd -N n1 --extra '{"rack":4}'
   else
     scontrol update NodeName=n1 Extra='{"rack":4}'
