@@ -42,6 +42,12 @@ static int lock(struct pp_folder *folder, struct pp_error *error)
         return pp_fail(error, "%s is not a folder", folder->path);
     if (strlen(folder->path) > PATH_MAX - LONGEST_NAME)
         return pp_fail(error, "the state folder's path is too long");
+    /* Slurm 26.05 drops every backslash from the name of a job's output, escaped or not. */
+    if (strchr(folder->path, '\\'))
+        return pp_fail(error,
+                       "Slurm cannot write logs under %s, which has a backslash; give "
+                       "--state another folder",
+                       folder->path);
     struct pp_folder_path path = pp_folder_file(folder, LOCK);
     if (!is_empty(folder->path) && access(path.text, F_OK) < 0)
         return pp_fail(error, "%s holds other files; give --state a new or empty folder",
@@ -62,10 +68,13 @@ static int lock(struct pp_folder *folder, struct pp_error *error)
 int pp_folder_open(struct pp_folder *folder, const char *path, struct pp_error *error)
 {
     *folder = (struct pp_folder){.lock = -1};
-    if ((mkdir(path, 0777) < 0 && errno != EEXIST) || !(folder->path = realpath(path, NULL)))
+    bool created = mkdir(path, 0777) == 0;
+    if ((!created && errno != EEXIST) || !(folder->path = realpath(path, NULL)))
         return pp_fail(error, "cannot create the state folder %s: %s", path, strerror(errno));
     if (lock(folder, error) == 0)
         return 0;
+    if (created)
+        rmdir(path);
     pp_folder_close(folder);
     return -1;
 }

@@ -86,10 +86,10 @@ void pp_sbatch_options_clear(struct pp_sbatch_options *options)
 
 char *pp_sbatch_literal_path(const char *path)
 {
-    /* One backslash anywhere turns off all % patterns, and Slurm then removes single ones. */
+    /* A backslash turns off the % patterns, and Slurm then removes it. */
     char *literal = calloc(2 * strlen(path) + 1, 1);
     for (char *end = literal; literal && *path; *end++ = *path++)
-        if (*path == '%' || *path == '\\')
+        if (*path == '%')
             *end++ = '\\';
     return literal;
 }

@@ -14,7 +14,7 @@ int pp_sbatch_options_parse(struct pp_sbatch_options *options, const char *text,
                             struct pp_error *error);
 void pp_sbatch_options_clear(struct pp_sbatch_options *options);
 
-/* The value of --output that names exactly this file. The caller frees it. */
+/* The value of --output that names this file, which has no backslash. The caller frees it. */
 char *pp_sbatch_literal_path(const char *path);
 
 enum pp_sbatch_failure {

@@ -17,7 +17,7 @@ teardown() { reset_cluster; }
     printf '\xef\xbb\xbf'
     printf '%s\r\n\r\n' "${inputs[@]}"
   } >list
-  state='50%j \ it'\''s'
+  state="50%j it's"
   run -0 --separate-stderr farm --inputs list --state "$state" -- printf '<%s>'
   for i in "${!inputs[@]}"; do
     assert_equal "$(<"$state/logs/$((i + 1)).log")" "<${inputs[i]}>"
@@ -127,6 +127,7 @@ END
   refused 1 "/dev/null has no inputs" --inputs /dev/null -- true
   refused 1 "more than 1000000 inputs" --inputs - -- true < <(yes)
   refused 1 "holds other files" --inputs list --state . -- true
+  refused 1 "which has a backslash" --inputs list --state 'a\b.farm' -- true
   refused 1 "Invalid partition name" --inputs list --sbatch='-p absent' -- true
 }
 

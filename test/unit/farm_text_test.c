@@ -145,7 +145,6 @@ TEST(words_are_quoted_for_a_shell_and_paths_for_slurm)
     static const char *const cases[][3] = {
         {"/a/b.farm", "/a/b.farm", "/a/b.farm"},
         {"/it's 5%j", "'/it'\\''s 5%j'", "/it's 5\\%j"},
-        {"/a\\b", "'/a\\b'", "/a\\\\b"},
     };
     for (size_t i = 0; i < PP_COUNT(cases); i++) {
         char *quoted = pp_argv_quote(cases[i][0]), *literal = pp_sbatch_literal_path(cases[i][0]);
