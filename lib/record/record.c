@@ -154,7 +154,7 @@ enum pp_record_state pp_record_parse(const char *extra, struct pp_record *record
 
 /*
  * Copies the members that are not ours as text, each with a comma after it. Parsing and printing
- * them would round long numbers and drop repeated keys. `text` is known to be an object, or blank.
+ * them could rewrite numbers and drop repeated keys. `text` is known to be an object, or blank.
  */
 static bool copy_site_members(const char *text, FILE *out)
 {

@@ -52,9 +52,9 @@ teardown() {
 }
 
 @test "the site's JSON keys survive, and a corrupt record is replaced" {
-  scontrol update NodeName=n1 Extra='{"rack":"r 4","id":123456789012345678901234,"pp_v":"x"}'
+  scontrol update NodeName=n1 Extra='{"rack":"r 4","id":0.1234567890123456789012,"pp_v":"x"}'
   restart_slurmd n1
-  assert_contains "$(node_extra n1)" '{"rack":"r 4","id":123456789012345678901234,"pp_v":1,'
+  assert_contains "$(node_extra n1)" '{"rack":"r 4","id":0.1234567890123456789012,"pp_v":1,'
 }
 
 @test "the site's plain text is left alone, and slurmd's log says so" {

@@ -94,7 +94,7 @@ TEST(each_extra_has_its_state)
 TEST(the_sites_members_survive_byte_for_byte)
 {
 #define SITE                                                                                       \
-    "\"id\":123456789012345678901234567890,\"x\": 1.10,\"x\":null,"                                \
+    "\"id\":1234567890.1234567890123456789,\"x\": 1.10,\"x\":null,"                                \
     "\"s\":\"\\u00e9\\/,}\\\"\",\"in\":{\"pp_v\": [true]}"
     assert_merges("{" SITE "}", &plain, "{" SITE "," OURS "}");
     assert_merges("{\"pp_v\":7," SITE ",\"pp_old\":[1,2]}", &plain, "{" SITE "," OURS "}");
