@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "output.h"
 #include "shrink/environment.h"
 #include "shrink/run.h"
@@ -31,10 +30,11 @@ static int find_job(const struct cli_arguments *arguments, struct cli_shrink *op
     const char *own = getenv("SLURM_JOB_ID");
     if (arguments->operand_count > 1)
         return cli_usage("shrink takes one job id");
-    if (arguments->operand_count == 0 && pp_text_empty(own))
+    const char *job = arguments->operand_count > 0 ? arguments->operands[0] : own;
+    if (!job)
         return cli_usage("not inside a job; give a job id");
     unsigned id = 0, task = PP_NO_ARRAY_TASK;
-    int status = parse_job(arguments->operand_count ? arguments->operands[0] : own, &id, &task);
+    int status = parse_job(job, &id, &task);
     if (status != CLI_OK)
         return status;
     struct pp_error error;

@@ -20,7 +20,6 @@ struct place {
 
 /* Like nodes. */
 struct group {
-    const struct pp_power *power;
     struct place *places;
     size_t count;
     time_t busy_until; /* none is idle before this, which spares a full cluster the search */
@@ -46,9 +45,9 @@ struct search {
     size_t wanted, found;
 };
 
-static struct group *group_of(const struct replay *replay, uint32_t node)
+static const struct pp_power *power_of(const struct replay *replay, uint32_t node)
 {
-    return &replay->groups[replay->snapshot->nodes[node].power - replay->snapshot->powers];
+    return replay->snapshot->nodes[node].power;
 }
 
 static int compare_spans(const void *left, const void *right)
@@ -86,17 +85,16 @@ static int list_places(struct replay *replay)
     replay->groups = calloc(snapshot->power_count + 1, sizeof *replay->groups);
     if (!replay->places || !replay->chosen || !replay->groups)
         return -1;
-    for (size_t i = 0, first = 0; i < snapshot->power_count; i++) {
-        replay->groups[i].power = &snapshot->powers[i];
-        replay->groups[i].places = replay->places + first;
-        first += snapshot->powers[i].node_count;
-    }
-    size_t span = 0;
+    size_t span = 0, taken = 0;
     for (uint32_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
         while (span < replay->span_count && replay->spans[span].node < i)
             span++;
-        struct group *group = group_of(replay, i);
+        struct group *group = &replay->groups[node->power - snapshot->powers];
+        if (group->count == 0) {
+            group->places = replay->places + taken;
+            taken += node->power->node_count;
+        }
         group->places[group->count++] = (struct place){.node = node, .span = span};
     }
     return 0;
@@ -113,17 +111,18 @@ static const struct pp_span *next_span(const struct replay *replay, struct place
     return NULL;
 }
 
-static bool is_stronger(const struct search *search, const struct group *a, const struct group *b)
+static bool is_stronger(const struct search *search, const struct pp_power *a,
+                        const struct pp_power *b)
 {
-    struct pp_score of_a = pp_score_idle(&search->profile, a->power, &search->share);
-    struct pp_score of_b = pp_score_idle(&search->profile, b->power, &search->share);
+    struct pp_score of_a = pp_score_idle(&search->profile, a, &search->share);
+    struct pp_score of_b = pp_score_idle(&search->profile, b, &search->share);
     /* A CPU job gains nothing by leaving a GPU node for a slower one, though the flag prefers it.
      */
     if (of_a.last_resort && !of_b.last_resort)
         return false;
     if (of_a.value != of_b.value)
         return of_a.value > of_b.value;
-    return a->power->weight > b->power->weight;
+    return a->weight > b->weight;
 }
 
 static bool has_room(const struct replay *replay, const struct search *search, struct place *place)
@@ -194,16 +193,17 @@ static uint32_t replay_job(struct replay *replay, const struct pp_past_job *job,
     struct search search = {.job = job, .profile = profile};
     if (!describe(replay, &search))
         return 0;
-    const struct group *weakest = group_of(replay, job->nodes[0]);
+    const struct pp_power *weakest = power_of(replay, job->nodes[0]);
     for (size_t i = 1; i < job->node_count; i++)
-        if (is_stronger(&search, weakest, group_of(replay, job->nodes[i])))
-            weakest = group_of(replay, job->nodes[i]);
+        if (is_stronger(&search, weakest, power_of(replay, job->nodes[i])))
+            weakest = power_of(replay, job->nodes[i]);
     for (size_t i = 0; i < job->node_count; i++)
-        search.wanted += !is_stronger(&search, group_of(replay, job->nodes[i]), weakest);
+        search.wanted += !is_stronger(&search, power_of(replay, job->nodes[i]), weakest);
 
     for (size_t i = 0; i < replay->snapshot->power_count && search.found < search.wanted; i++) {
         struct group *group = &replay->groups[i];
-        if (group->busy_until <= search.start && is_stronger(&search, group, weakest))
+        if (group->busy_until <= search.start &&
+            is_stronger(&search, &replay->snapshot->powers[i], weakest))
             search_group(replay, &search, group);
     }
     if (search.found < search.wanted)

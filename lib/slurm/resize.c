@@ -20,8 +20,7 @@ static const uint16_t show = SHOW_ALL | SHOW_LOCAL;
 static int pp_slurm_load_steps(job_step_info_response_msg_t **steps, uint32_t id, uint16_t flags)
 {
 #if PP_SLURM_SINCE(26, 5)
-    slurm_step_id_t step = SLURM_STEP_ID_INITIALIZER;
-    step.job_id = id;
+    slurm_step_id_t step = pp_slurm_whole_job(id);
     return slurm_get_job_steps(&step, steps, flags);
 #else
     return slurm_get_job_steps(0, id, NO_VAL, steps, flags);

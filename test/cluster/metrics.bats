@@ -8,8 +8,9 @@ load helpers
 MONITORING=$PP_SOURCE_DIR/docs/monitoring
 
 setup_file() {
-  start_cluster --plugin-args 'method=nodelist grace=1' 'NodeName=small[1-4] CPUs=4 Slurmd=no' \
+  start_cluster --plugin-args 'method=nodelist grace=1' 'NodeName=small[1-4] CPUs=4' \
     'NodeName=big CPUs=8 Gres=gpu:v100:2' 'PartitionName=main Nodes=big Default=YES'
+  scontrol update NodeName=small4 Extra='rack 7'
   for pair in small1:100 small2:100 small3:25; do
     scontrol update NodeName="${pair%:*}" \
       Extra="{\"pp_v\":1,\"pp_weight\":4,\"pp_cpu\":\"zen2\",\"pp_link\":${pair#*:}}"

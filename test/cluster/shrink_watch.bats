@@ -37,3 +37,17 @@ END
   refute_contains "$(cat job.out)" error
   assert_equal "$(find . -type f | grep -Ev '/(began|end|finished|other)\.n|\.out$')" ""
 }
+
+@test "a script that waits for its watch goes on, though some nodes never had a step" {
+  job=$(start_job <<'END'
+prefer-power shrink --watch &
+hold n2
+wait
+END
+  )
+  wait_until_seen n2
+  touch end.n2
+  WAIT_SECONDS=120 wait_for_state "$job" COMPLETED
+  assert_contains "$(cat job.out)" "returned n2 and keeps n[1,3-4]"
+  assert_contains "$(cat job.out)" "no step for 30 s"
+}

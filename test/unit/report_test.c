@@ -193,8 +193,8 @@ TEST(missed_work_never_exceeds_the_idle_strong_capacity)
 
 TEST(weight_is_free_used_or_unavailable)
 {
-    struct pp_gres one = {.name = "gpu", .type = "v100", .count = 1};
-    const struct pp_gres_list used = {&one, 1};
+    static struct pp_gres one = {.name = "gpu", .type = "v100", .count = 1};
+    static const struct pp_gres_list used = {&one, 1};
     scene.nodes[GPU].used_gres = &used;
     scene.nodes[GPU].used_cpus = 4;
     scene.nodes[STRONG].reserved = true;
