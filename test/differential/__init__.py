@@ -1,0 +1,1 @@
+"""Submits random jobs without and with the flag. docs/differential.md gives the method."""

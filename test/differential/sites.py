@@ -1,0 +1,147 @@
+"""Random clusters."""
+
+import dataclasses
+import random
+
+MODELS = ("nehalem", "sandybridge", "haswell", "broadwell", "skylake", "icelake", "zen2", "zen3")
+GPU_TYPES = ("k80", "p100", "v100", "a100")
+FEATURES = ("ib", "ssd", "big")
+SELECT_PARAMETERS = {
+    "CR_Core_Memory": 10,
+    "CR_CPU_Memory": 3,
+    "CR_Core": 2,
+    "CR_CPU": 2,
+    "CR_Core_Memory,CR_ONE_TASK_PER_CORE": 2,
+    "CR_Socket_Memory": 1,
+}
+PARTITION_SETTINGS = (
+    (0.4, ("DefMemPerCPU=500", "DefMemPerCPU=1000", "DefMemPerNode=2000")),
+    (0.25, ("MaxMemPerCPU=1000", "MaxMemPerCPU=2000", "MaxMemPerNode=12000")),
+    (0.1, ("DefMemPerGPU=3000", "DefCpuPerGPU=2")),
+    (0.1, ("MaxNodes=2", "MaxNodes=3")),
+    (0.08, ("MaxCPUsPerNode=4", "MaxCPUsPerNode=8")),
+    (0.08, ("OverSubscribe=EXCLUSIVE",)),
+    (0.3, ("MaxTime=30", "DefaultTime=20")),
+)
+# Holds every node, has no limits, and is the one that gets preempted.
+BACKGROUND = "background"
+
+
+@dataclasses.dataclass(frozen=True)
+class Node:
+    name: str
+    model: str
+    sockets: int
+    cores_per_socket: int
+    threads: int
+    counts_threads: bool
+    megabytes: int
+    gpus: tuple  # of (type or "", count)
+    features: tuple
+
+    @property
+    def cpus(self):
+        return self.sockets * self.cores_per_socket * (self.threads if self.counts_threads else 1)
+
+    def line(self):
+        gres = ",".join(gpu_gres(kind, count) for kind, count in self.gpus)
+        return (
+            f"NodeName={self.name} Model={self.model} CPUs={self.cpus} Sockets={self.sockets}"
+            f" CoresPerSocket={self.cores_per_socket} ThreadsPerCore={self.threads}"
+            f" RealMemory={self.megabytes} Features={','.join(self.features)}"
+        ) + (f" Gres={gres}" if gres else "")
+
+
+@dataclasses.dataclass
+class Partition:
+    nodes: list
+    settings: list
+
+
+@dataclasses.dataclass
+class Site:
+    nodes: dict
+    partitions: dict  # the first is the default
+    settings: list
+    switches: list  # the nodes of each leaf; empty without a topology
+
+    def conf(self):
+        lines = self.settings + [node.line() for node in self.nodes.values()]
+        for name, partition in self.partitions.items():
+            settings = " ".join(partition.settings)
+            lines.append(f"PartitionName={name} Nodes={','.join(partition.nodes)} {settings}")
+        return [*lines, f"PartitionName={BACKGROUND} Nodes=ALL PriorityTier=1"]
+
+    def topology(self):
+        lines = [f"SwitchName=s{i} Nodes={','.join(leaf)}" for i, leaf in enumerate(self.switches)]
+        return [*lines, f"SwitchName=top Switches=s[0-{len(lines) - 1}]"]
+
+    def switches_spanned(self, names):
+        return sum(not set(leaf).isdisjoint(names) for leaf in self.switches)
+
+
+def gpu_gres(kind, count):
+    return f"gpu:{kind}:{count}" if kind else f"gpu:{count}"
+
+
+def weighted(rng, weights):
+    return rng.choices(list(weights), list(weights.values()))[0]
+
+
+def draw_gpus(rng):
+    form = weighted(rng, {"none": 9, "typed": 8, "untyped": 2, "mixed": 1})
+    kinds = {"none": [], "untyped": [""]}.get(form)
+    if kinds is None:
+        kinds = rng.sample(GPU_TYPES, 2 if form == "mixed" else 1)
+    return tuple((kind, rng.choice((1, 2, 2, 4, 4))) for kind in kinds)
+
+
+def draw_kind(rng, model, ladder):
+    sockets, cores = rng.choice((1, 2, 2)), rng.choice((2, 3, 4, 4, 6, 8))
+    threads = rng.choice((1, 1, 2))
+    features = [model, *(feature for feature in FEATURES if rng.random() < 0.5)]
+    return Node(
+        name="",
+        model=model,
+        sockets=sockets,
+        cores_per_socket=cores,
+        threads=threads,
+        counts_threads=rng.random() < 0.85,
+        megabytes=sockets * cores * threads * rng.choice((1000, 1500, 2000, 4000)),
+        gpus=draw_gpus(rng),
+        features=tuple(features + [f"pp_{model}"] * ladder),
+    )
+
+
+def draw_nodes(rng):
+    ladder = rng.random() < 0.35
+    kinds = [draw_kind(rng, model, ladder) for model in rng.sample(MODELS, rng.randint(3, 5))]
+    kinds += rng.choices(kinds, k=rng.randint(2, 4))
+    rng.shuffle(kinds)
+    return {f"n{i}": dataclasses.replace(kind, name=f"n{i}") for i, kind in enumerate(kinds, 1)}
+
+
+def draw_partitions(rng, names):
+    partitions = {}
+    for name in ("main", "short", "long")[: rng.randint(1, 3)]:
+        size = rng.randint(3 if partitions else len(names) - 1, len(names))
+        settings = [rng.choice(forms) for odds, forms in PARTITION_SETTINGS if rng.random() < odds]
+        settings.append(f"PriorityTier={rng.randint(2, 4)}")
+        partitions[name] = Partition(sorted(rng.sample(names, size)), settings)
+    partitions["main"].settings.append("Default=YES")
+    return partitions
+
+
+def draw_site(seed):
+    rng = random.Random(f"site {seed}")
+    nodes = draw_nodes(rng)
+    names = list(nodes)
+    settings = [f"SelectTypeParameters={weighted(rng, SELECT_PARAMETERS)}"]
+    switches = []
+    if rng.random() < 0.12:
+        settings.append("TopologyPlugin=topology/tree")
+        cut = rng.randint(2, len(names) - 2)
+        switches = [names[:cut], names[cut:]]
+    if rng.random() < 0.12:
+        settings += ["PreemptType=preempt/partition_prio", "PreemptMode=CANCEL"]
+    return Site(nodes, draw_partitions(rng, names), settings, switches)
