@@ -129,6 +129,21 @@ static void read_memory(struct pp_demand *demand)
     }
 }
 
+static void read_room(struct pp_demand *demand)
+{
+    const struct pp_request *request = demand->request;
+    if (!request->tasks_per_node && !request->overcommit)
+        demand->room_for_tasks =
+            request->tasks_per_socket ? request->tasks_per_socket : request->tasks_per_core;
+    if (demand->snapshot->site.tracks_memory && !request->memory_per_gpu_mb)
+        demand->room_per_gpu_mb = demand->partition->default_memory_per_gpu_mb;
+
+    uint64_t tasks = request->overcommit ? 1 : MAX(request->tasks_per_node, 1U);
+    uint64_t cpus = MAX(tasks * demand->cpus_per_task, demand->min_cpus_per_node);
+    if (!demand->memory_per_gpu_mb)
+        demand->least_memory_mb = demand->memory.mb * (demand->memory.per_cpu ? cpus : 1);
+}
+
 /* A list with more nodes than the job has tasks can crash the controller. */
 static void bound_nodes(struct pp_demand *demand)
 {
@@ -147,7 +162,10 @@ static void bound_nodes(struct pp_demand *demand)
     /* A release can restore a count of one or leave it alone, but it does not know any other. */
     if (request->min_nodes > 1)
         most = MIN(most, request->min_nodes);
-    if (request->tasks_per_node || request->overcommit)
+    /* Each further node adds a full --ntasks-per-node, so only a lack of GPUs justifies one. */
+    if (request->tasks_per_node && demand->job_gpus)
+        demand->tasks = 0;
+    else if (request->tasks_per_node || request->overcommit)
         most = MIN(most, least);
     demand->min_nodes = least;
     demand->max_nodes = (uint32_t)MIN(most, (uint64_t)UINT32_MAX);
@@ -162,6 +180,8 @@ int pp_demand_init(struct pp_demand *demand, const struct pp_snapshot *snapshot,
         .share = pp_request_share(request),
         .tasks = request->tasks,
         .cpus_per_task = MAX(request->cpus_per_task, 1U),
+        .tasks_per_core =
+            request->tasks_per_core ? request->tasks_per_core : snapshot->site.one_task_per_core,
         .min_cpus_per_node = request->min_cpus_per_node,
     };
     if (find_reservation(demand, reason) || find_partition(demand, reason) ||
@@ -169,7 +189,11 @@ int pp_demand_init(struct pp_demand *demand, const struct pp_snapshot *snapshot,
         pp_constraint_parse(request->constraint, &demand->constraint, reason) ||
         pp_constraint_parse(request->prefer, &demand->prefer, reason))
         return -1;
+    /* Slurm picks nodes for the counts first, and then adds a list's on top, even to one task. */
+    if (demand->constraint.has_counts || demand->prefer.has_counts)
+        return pp_fail(reason, "the job counts nodes by feature");
     read_memory(demand);
+    read_room(demand);
     bound_nodes(demand);
     if (demand->max_nodes < demand->min_nodes)
         return pp_fail(reason, "the job's node count does not suit its tasks or its partition");

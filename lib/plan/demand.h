@@ -26,6 +26,7 @@ struct pp_demand {
     uint32_t min_nodes, max_nodes; /* of the list; at least 1 */
     uint32_t tasks;                /* 0: one for each node */
     uint32_t cpus_per_task;
+    uint32_t tasks_per_core; /* 0: no limit */
     uint32_t min_cpus_per_node;
     struct pp_memory memory; /* 0 MB: all of a node's */
     uint64_t cpus_per_gpu, memory_per_gpu_mb;
@@ -35,6 +36,11 @@ struct pp_demand {
     bool needs_idle;   /* a node with no other job */
     bool keeps_others_out;
     time_t end;
+
+    /* What Slurm wants to see on each node, though the job may take less. */
+    uint32_t room_for_tasks;
+    uint64_t room_per_gpu_mb;
+    uint64_t least_memory_mb; /* installed; this holds also where memory is not counted */
 };
 
 /* Fails, with a reason for the user, on a request that the planner cannot judge. */

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 
+/* A whole-node job gets, and pays CPUs and memory for, all GPUs of the type that it names. */
 static uint64_t take_gres(const struct pp_demand *demand, uint32_t tasks, uint32_t job_gpus,
                           struct pp_take *take)
 {
@@ -10,10 +11,31 @@ static uint64_t take_gres(const struct pp_demand *demand, uint32_t tasks, uint32
     for (size_t i = 0; i < demand->gres_count; i++) {
         const struct pp_gres_need *need = &demand->gres[i];
         take->gres[i] = need->per_job ? job_gpus : MAX(need->per_node, need->per_task * tasks);
-        if (pp_text_equal(need->name, "gpu"))
-            gpus += take->gres[i];
+        if (!pp_text_equal(need->name, "gpu"))
+            continue;
+        if (demand->share.whole_node)
+            take->gres[i] =
+                MAX(take->gres[i], pp_gres_count(&take->node->kind->gres, "gpu", need->type));
+        gpus += take->gres[i];
     }
     return gpus;
+}
+
+/* 1 where the site counts cores as CPUs, however many threads they have. */
+static uint32_t cpus_per_core(const struct pp_kind *kind)
+{
+    return MAX(kind->cpus / MAX(kind->cores, 1U), 1U);
+}
+
+/* The cores that hold those CPUs for the tasks, with `threads` of each core in use. */
+static uint64_t cores_for_tasks(const struct pp_demand *demand, uint64_t tasks, uint64_t cpus,
+                                uint64_t threads)
+{
+    if (demand->tasks_per_core == 0)
+        return howmany(cpus, threads);
+    threads = MIN(threads, (uint64_t)demand->tasks_per_core * demand->cpus_per_task);
+    uint64_t unshared = tasks * howmany(demand->cpus_per_task, threads);
+    return MAX(howmany(cpus, threads), demand->tasks_per_core == 1 ? unshared : 0);
 }
 
 /* Sets the CPUs that the job keeps from others, and returns those that it pays memory for. */
@@ -23,36 +45,30 @@ static uint64_t take_cpus(const struct pp_demand *demand, uint64_t tasks, uint64
     const struct pp_request *request = demand->request;
     const struct pp_site *site = &demand->snapshot->site;
     const struct pp_kind *kind = take->node->kind;
-    uint64_t per_core = MAX(kind->cpus / MAX(kind->cores, 1U), 1U);
+    uint64_t per_core = cpus_per_core(kind);
     uint64_t usable =
         request->threads_per_core ? MIN(request->threads_per_core, per_core) : per_core;
 
-    /* Slurm wants room for a full --ntasks-per-node on every node, the last one too. */
-    tasks = request->overcommit ? 1 : MAX(tasks, request->tasks_per_node);
+    tasks = request->overcommit ? 1 : tasks;
     uint64_t cpus = MAX(tasks * demand->cpus_per_task, demand->min_cpus_per_node);
-    cpus = MAX(cpus, gpus * demand->cpus_per_gpu);
-    uint64_t cores = howmany(cpus, usable);
-    uint64_t tasks_per_core =
-        request->tasks_per_core ? request->tasks_per_core : site->one_task_per_core;
-    if (tasks_per_core == 1)
-        cores = MAX(cores, tasks * howmany(demand->cpus_per_task, usable));
-    else if (tasks_per_core > 1)
-        cores = MAX(cores, howmany(tasks, tasks_per_core));
-
+    uint64_t gpu_cpus = gpus * demand->cpus_per_gpu;
+    uint64_t cores = MAX(cores_for_tasks(demand, tasks, cpus, usable), howmany(gpu_cpus, usable));
     if (site->whole_sockets)
         cores = roundup(cores, MAX(kind->cores / MAX(kind->sockets, 1U), 1U));
     if (demand->share.whole_node)
         cores = MAX(cores, kind->cores);
-    bool by_core =
-        site->whole_cores || demand->share.whole_node || usable < per_core || tasks_per_core > 0;
-    take->cpus = by_core ? cores * per_core : cpus;
-    return by_core ? cores * usable : cpus;
+
+    /* Even under CR_CPU, two jobs never share a core. */
+    take->cpus = cores * per_core;
+    return site->whole_cores || demand->share.whole_node ? cores * usable : MAX(cpus, gpu_cpus);
 }
 
 struct pp_take pp_fit_take(const struct pp_demand *demand, const struct pp_node *node,
                            uint32_t tasks, uint32_t job_gpus)
 {
     struct pp_take take = {.node = node};
+    /* Slurm gives a full --ntasks-per-node to every node, the last one too. */
+    tasks = MAX(tasks, demand->request->tasks_per_node);
     uint64_t gpus = take_gres(demand, tasks, job_gpus, &take);
     uint64_t paid_cpus = take_cpus(demand, tasks, gpus, &take);
     if (!demand->snapshot->site.tracks_memory)
@@ -82,15 +98,20 @@ static uint64_t free_memory(const struct pp_node *node)
 static enum pp_misfit shortage(const struct pp_demand *demand, const struct pp_node *node,
                                uint32_t tasks, uint32_t job_gpus)
 {
-    struct pp_take take = pp_fit_take(demand, node, tasks, job_gpus);
-    for (size_t i = 0; i < demand->gres_count; i++)
-        if (take.gres[i] > pp_node_free_gres(node, demand->gres[i].name, demand->gres[i].type))
+    struct pp_take take = pp_fit_take(demand, node, MAX(tasks, demand->room_for_tasks), job_gpus);
+    uint64_t gpus = 0;
+    for (size_t i = 0; i < demand->gres_count; i++) {
+        const struct pp_gres_need *need = &demand->gres[i];
+        if (take.gres[i] > pp_node_free_gres(node, need->name, need->type))
             return PP_MISFIT_GRES;
+        gpus += pp_text_equal(need->name, "gpu") ? take.gres[i] : 0;
+    }
     uint32_t per_socket = demand->request->tasks_per_socket;
     if (take.cpus > free_cpus(demand, node) ||
         (per_socket && tasks > per_socket * node->kind->sockets))
         return PP_MISFIT_CPUS;
-    return take.memory_mb > free_memory(node) ? PP_MISFIT_MEMORY : PP_FITS;
+    uint64_t memory_mb = MAX(take.memory_mb, gpus * demand->room_per_gpu_mb);
+    return memory_mb > free_memory(node) ? PP_MISFIT_MEMORY : PP_FITS;
 }
 
 uint64_t pp_fit_copies(const struct pp_demand *demand, const struct pp_take *take)
@@ -155,14 +176,14 @@ static enum pp_misfit check_fixed(const struct pp_demand *demand, const struct p
     if (!pp_constraint_matches(&demand->constraint, features, PP_ANY_ALTERNATIVE) ||
         !pp_constraint_matches(&demand->prefer, features, PP_ANY_ALTERNATIVE))
         return PP_MISFIT_FEATURES;
+    uint32_t threads = demand->tasks_per_core ? kind->threads_per_core : cpus_per_core(kind);
     if (kind->sockets < request->sockets_per_node ||
         kind->cores < (uint64_t)request->cores_per_socket * kind->sockets ||
-        kind->threads_per_core < request->threads_per_core)
+        threads < request->threads_per_core)
         return PP_MISFIT_LAYOUT;
     if (kind->tmp_disk_mb < request->tmp_disk_mb)
         return PP_MISFIT_DISK;
-    /* Slurm checks this much even where it does not count memory. */
-    return request->has_memory && request->memory.mb > kind->memory_mb ? PP_MISFIT_MEMORY : PP_FITS;
+    return demand->least_memory_mb > kind->memory_mb ? PP_MISFIT_MEMORY : PP_FITS;
 }
 
 static enum pp_misfit check_reservations(const struct pp_demand *demand, const struct pp_node *node)

@@ -71,6 +71,8 @@ class Case:
             for phrase, reason in UNTOUCHED.items():
                 if phrase in outcome:
                     return Verdict("untouched", reason)
+            if "on one switch" in outcome and not oracle.fits_one_switch(rig, self, flagged):
+                return Verdict("untouched", "a job that must span switches")
         if outcome.startswith(("untouched", "unchanged")) and "no weaker node" not in outcome:
             return Verdict("miss", re.sub(r"n\[[\d,-]+\]|n\d", "NODES", outcome))
         if outcome.startswith("nodelist") and flagged.records[0]["ReqNodeList"] == "(null)":

@@ -2,20 +2,11 @@
 
 import dataclasses
 import json
+import re
 
 
-def profile_of(job):
-    if job.profile != "auto":
-        return job.profile
-    if job.gpu_request:
-        return "gpu-ai"
-    sized = job.has("ntasks", "cpus-per-task", "ntasks-per-node", "mincpus", "exclusive")
-    return "cpu" if sized else "weight"
-
-
-def strengths(rig, job, partition):
+def strengths(rig, job, profile, partition):
     """A key for each node of the partition that sorts the weakest first."""
-    profile = profile_of(job)
     whole = job.has("exclusive") or "OverSubscribe=EXCLUSIVE" in partition.settings
     by_gpu = profile.startswith("gpu") and job.gpu_request
     if by_gpu and len(job.gpu_request) == 2:
@@ -56,10 +47,8 @@ def rivals(case, flagged, strength):
     yield from confined(case, job, stronger)
 
 
-def find_better(rig, case, flagged):
-    """The trial of a better placement, or None."""
-    strength = strengths(rig, case.job, case.site.partitions[flagged.partitions[0]])
-    for rival in rivals(case, flagged, strength):
+def first_to_start(rig, flagged, jobs):
+    for rival in jobs:
         if rival.client == "sbatch" and not rival.has("array"):
             rival = dataclasses.replace(rival, client="salloc")  # need not wait for the scheduler
         trial = rig.submit(rival, *["--immediate"] * (rival.client != "sbatch"))
@@ -67,3 +56,14 @@ def find_better(rig, case, flagged):
         if trial.ran and not trial.preempted and trial.tasks >= min(flagged.tasks, 1):
             return trial
     return None
+
+
+def find_better(rig, case, flagged):
+    """The trial of a better placement, or None."""
+    profile = re.search(r"profile: +(\S+)", flagged.messages)[1]  # what `auto` stood for
+    strength = strengths(rig, case.job, profile, case.site.partitions[flagged.partitions[0]])
+    return first_to_start(rig, flagged, rivals(case, flagged, strength))
+
+
+def fits_one_switch(rig, case, flagged):
+    return bool(first_to_start(rig, flagged, confined(case, case.job, case.site.nodes)))

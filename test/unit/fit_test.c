@@ -1,0 +1,156 @@
+/* What a node can hold, by the rules of Slurm's own node selection. */
+#include "cluster_fixture.h"
+
+static struct fixture f;
+
+static int set_up(void **state)
+{
+    (void)state;
+    fixture_init(&f);
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    (void)state;
+    fixture_clear(&f);
+    return 0;
+}
+
+static void ask_memory(uint64_t mb, bool per_cpu)
+{
+    f.request.has_memory = true;
+    f.request.memory = (struct pp_memory){mb, per_cpu};
+}
+
+TEST(a_node_needs_room_for_a_full_ntasks_per_core)
+{
+    ADD_NODE(&f, .cores = 4);
+    ADD_NODE(&f, .cores = 8, .used_cpus = 7);
+    f.request.tasks = 1;
+    assert_string_equal(fixture_plan(&f), "n2");
+    f.request.tasks_per_core = 2;
+    assert_string_equal(fixture_plan(&f), "n1");
+    assert_int_equal(f.plan.takes[0].cpus, 1);
+}
+
+TEST(a_node_needs_room_for_a_full_ntasks_per_socket)
+{
+    ADD_NODE(&f, .cores = 4);
+    ADD_NODE(&f, .cores = 8, .used_cpus = 6);
+    f.request.tasks = 1;
+    f.request.tasks_per_socket = 3;
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(a_node_needs_gpus_for_a_full_ntasks_per_node)
+{
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:2", .weight = 1);
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:2", .weight = 2);
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:1", .weight = 3);
+    f.request.tasks = 3;
+    f.request.tasks_per_node = 2;
+    parse_gres("gpu:1", &f.request.gres_per_task);
+    assert_string_equal(fixture_plan(&f), "n[1-2]");
+}
+
+TEST(only_a_lack_of_gpus_adds_nodes_to_ntasks_per_node)
+{
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:2", .weight = 3);
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:2", .weight = 2);
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:4", .weight = 1);
+    f.request.tasks = f.request.tasks_per_node = 4;
+    parse_gres("gpu:4", &f.request.gres_per_job);
+    assert_string_equal(fixture_plan(&f), "n3");
+    f.nodes[2].state = PP_NODE_DRAINED;
+    assert_string_equal(fixture_plan(&f), "n[1-2]");
+}
+
+TEST(one_task_per_core_counts_mincpus_in_cores)
+{
+    ADD_NODE(&f, .cores = 4, .weight = 1);
+    ADD_NODE(&f, .cores = 2, .threads = 2, .weight = 2);
+    f.request.min_cpus_per_node = 4;
+    assert_string_equal(fixture_plan(&f), "n2");
+    f.snapshot.site.one_task_per_core = true;
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(threads_that_are_not_counted_as_cpus_cannot_be_asked_for)
+{
+    ADD_NODE(&f, .cores = 2, .threads = 2);
+    ADD_NODE(&f, .cores = 8);
+    f.kinds[1].threads_per_core = 2;
+    f.request.threads_per_core = 2;
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(under_cr_cpu_a_job_keeps_a_whole_core_and_pays_for_a_thread)
+{
+    ADD_NODE(&f, .cores = 4, .threads = 2);
+    f.snapshot.site.whole_cores = false;
+    assert_string_equal(fixture_plan(&f), "n1");
+    assert_int_equal(f.plan.takes[0].cpus, 2);
+    assert_int_equal(f.plan.takes[0].memory_mb, 100);
+}
+
+TEST(a_whole_node_job_pays_for_all_of_its_gpus)
+{
+    ADD_NODE(&f, .cores = 8, .memory_mb = 8000, .gres = "gpu:2");
+    ADD_NODE(&f, .cores = 8, .memory_mb = 8000, .gres = "gpu:4");
+    parse_gres("gpu:1", &f.request.gres_per_node);
+    f.request.memory_per_gpu_mb = 3000;
+    assert_string_equal(fixture_plan(&f), "n2");
+    f.request.sharing = PP_SHARING_EXCLUSIVE;
+    assert_string_equal(fixture_plan(&f), "n1");
+    f.request.memory_per_gpu_mb = 0;
+    f.request.cpus_per_gpu = 3;
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(default_memory_per_gpu_must_be_free_even_beside_mem)
+{
+    ADD_NODE(&f, .cores = 4, .gres = "gpu:1");
+    ADD_NODE(&f, .cores = 8, .gres = "gpu:1", .used_cpus = 1, .used_memory_mb = 6000);
+    f.partitions[0].default_memory_per_gpu_mb = 3000;
+    parse_gres("gpu:1", &f.request.gres_per_node);
+    ask_memory(500, false);
+    assert_string_equal(fixture_plan(&f), "n1");
+    assert_int_equal(f.plan.takes[0].memory_mb, 500);
+}
+
+TEST(memory_that_is_not_counted_must_still_be_installed)
+{
+    ADD_NODE(&f, .cores = 4, .memory_mb = 9000, .used_cpus = 1, .used_memory_mb = 9000);
+    ADD_NODE(&f, .cores = 8, .memory_mb = 8000);
+    f.snapshot.site.tracks_memory = false;
+    f.request.tasks = f.request.tasks_per_node = 3;
+    ask_memory(3000, true);
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(a_feature_count_rules_out_even_one_node)
+{
+    ADD_NODE(&f, .cores = 4, .features = "big");
+    f.request.constraint = "big*1";
+    assert_string_equal(fixture_plan(&f), "the job counts nodes by feature");
+}
+
+int main(void)
+{
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+    const struct CMUnitTest tests[] = {
+        CASE(a_node_needs_room_for_a_full_ntasks_per_core),
+        CASE(a_node_needs_room_for_a_full_ntasks_per_socket),
+        CASE(a_node_needs_gpus_for_a_full_ntasks_per_node),
+        CASE(only_a_lack_of_gpus_adds_nodes_to_ntasks_per_node),
+        CASE(one_task_per_core_counts_mincpus_in_cores),
+        CASE(threads_that_are_not_counted_as_cpus_cannot_be_asked_for),
+        CASE(under_cr_cpu_a_job_keeps_a_whole_core_and_pays_for_a_thread),
+        CASE(a_whole_node_job_pays_for_all_of_its_gpus),
+        CASE(default_memory_per_gpu_must_be_free_even_beside_mem),
+        CASE(memory_that_is_not_counted_must_still_be_installed),
+        CASE(a_feature_count_rules_out_even_one_node),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
