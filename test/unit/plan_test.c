@@ -107,7 +107,7 @@ TEST(a_ladder_repeats_the_constraint)
         {"(old|new)&ib", "[pp_l|pp_m]&(old|new)&ib"},
         {"(old&ib)|new", "n4"},
         {"[old|new]", "n4"},
-        {"ib*1", "n4"},
+        {"ib*1", "the job counts nodes by feature"},
     };
     f.request.batch = true;
     for (size_t i = 0; i < PP_COUNT(cases); i++) {
