@@ -116,6 +116,6 @@ void pp_watch_stop(void)
 
     struct pp_store store;
     if (pp_store_open(&store, pp_slurm_cluster_id(), NULL) == 0)
-        pp_store_drop(&store, watch.tag);
+        pp_store_drop(&store, watch.tag, pp_clock_ms());
     pp_store_close(&store);
 }

@@ -23,9 +23,8 @@ static bool as_planned(const struct pp_plan *plan, const struct pp_verdict *edit
 static bool beyond_doubt(const struct pp_plan *plan, const struct pp_verdict *edited)
 {
     const struct pp_snapshot *snapshot = plan->demand.snapshot;
-    const char *partitions = plan->demand.request->partitions;
     return as_planned(plan, edited) && !snapshot->site.submit_rules &&
-           !(partitions && strchr(partitions, ',')) &&
+           !pp_request_several_partitions(plan->demand.request) &&
            (plan->outcome == PP_OUTCOME_LADDER || edited->start <= snapshot->now + SLACK_SECONDS);
 }
 
@@ -36,19 +35,18 @@ static void compare(const struct pp_plan *plan, const struct pp_edit *edit,
 {
     const char *what = edit->outcome == PP_OUTCOME_POOL ? "the pool" : edit->value;
     struct pp_error *reason = &objection->reason;
+    objection->about_nodes = plain->accepted && plan->outcome != PP_OUTCOME_LADDER;
     if (!plain->accepted) {
         pp_error_set(reason, "Slurm cannot place the job as it is: %s", plain->refusal.text);
     } else if (!pp_text_equal(plain->partition, plan->demand.partition->name)) {
         memcpy(objection->partition, plain->partition, sizeof objection->partition);
         pp_error_set(reason, "Slurm would run the job in partition %s", plain->partition);
     } else if (!edited->accepted) {
-        objection->later = true;
         pp_error_set(reason, "Slurm would refuse %.200s: %s", what, edited->refusal.text);
     } else if (!as_planned(plan, edited)) {
         pp_error_set(reason, "on %.200s, Slurm would %s", what,
                      edited->preempts ? "preempt a job" : "change the partition or the node count");
     } else if (plan->outcome != PP_OUTCOME_LADDER && edited->start > plain->start + SLACK_SECONDS) {
-        objection->later = true;
         pp_error_set(reason, "on %.200s, the job would start later", what);
     }
 }

@@ -12,7 +12,7 @@ struct pp_confirmation {
 struct pp_objection {
     struct pp_error reason; /* empty when there is none */
     char partition[128];    /* where the job really goes, if not where it was planned */
-    bool later;             /* or refused: a reservation may be in the way */
+    bool about_nodes;       /* so that other nodes may do */
 };
 
 /* One will-run call, and a second for the plain job unless the first leaves no doubt. */

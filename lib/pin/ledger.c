@@ -97,13 +97,13 @@ static void settle(struct pp_claim *claim, int64_t now_ms)
         claim->settled_ms = now_ms;
 }
 
-void pp_ledger_close(struct pp_ledger *ledger, uint32_t tag, int64_t now_ms)
+void pp_ledger_close(struct pp_ledger *ledger, uint32_t tag, int64_t settled_ms)
 {
     for (size_t i = 0; i < ledger->count; i++) {
         if (ledger->claims[i].tag != tag)
             continue;
         ledger->claims[i].flags |= PP_CLAIM_CLOSED;
-        settle(&ledger->claims[i], now_ms);
+        settle(&ledger->claims[i], settled_ms);
     }
 }
 

@@ -67,8 +67,11 @@ bool pp_claim_counts(const struct pp_claim *claim, int64_t query_ms);
 /* Whether the helper has yet to see that its job is released or no longer pending. */
 bool pp_claim_watched(const struct pp_claim *claim);
 
-/* Ends a pin's claims: its job has started, was released, or will never be submitted. */
-void pp_ledger_close(struct pp_ledger *ledger, uint32_t tag, int64_t now_ms);
+/* Ends a pin's claims from that time on: its job has started or was released. */
+void pp_ledger_close(struct pp_ledger *ledger, uint32_t tag, int64_t settled_ms);
+
+/* The time for a pin that never had a job, so that it counts in no snapshot, however old. */
+#define PP_LEDGER_NEVER_RAN INT64_C(1)
 
 /*
  * Settles and closes claims by the user's jobs. `gone` lists the tags whose submission was over

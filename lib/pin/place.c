@@ -126,22 +126,39 @@ static int plan_with_switches(struct pp_placement *placement, struct pp_error *e
     return plan_and_claim(placement, error);
 }
 
+/* A snapshot does not show which cores are taken, or from which partition. Returns whether any. */
+static bool doubt_partly_used(struct pp_placement *placement)
+{
+    struct pp_node *nodes = placement->snapshot->nodes;
+    bool any = false;
+    pp_overlay_lift(&placement->overlay);
+    for (size_t i = 0; i < placement->plan.take_count; i++) {
+        struct pp_node *node = &nodes[placement->plan.takes[i].node - nodes];
+        if (node->used_cpus > 0) {
+            node->used_cpus = node->kind->cpus;
+            any = true;
+        }
+    }
+    return any;
+}
+
 /* Slurm's objection may show what the plan lacked. Returns 1 when another plan is worth making. */
 static int learn_from(struct pp_placement *placement, const struct pp_objection *objection,
                       struct pp_error *error)
 {
     struct pp_request *request = &placement->request;
-    if (*objection->partition && !(request->partitions && strchr(request->partitions, ','))) {
+    if (*objection->partition && !pp_request_several_partitions(request)) {
         snprintf(placement->routed_partition, sizeof placement->routed_partition, "%s",
                  objection->partition);
         request->partitions = placement->routed_partition;
         return 1;
     }
-    if (!objection->later || placement->snapshot->reservations)
+    if (!objection->about_nodes)
         return 0;
     if (pp_snapshot_load_reservations(placement->snapshot, error))
         return -1;
-    return placement->snapshot->reservation_count > 0;
+    bool doubted = doubt_partly_used(placement);
+    return doubted || placement->snapshot->reservation_count > 0;
 }
 
 static int plan_and_confirm(struct pp_placement *placement, bool confirms, struct pp_error *error)
@@ -172,8 +189,7 @@ static int place_afresh(struct pp_placement *placement, const struct pp_site *si
     /* Each will-run call would use up one of the user's submissions. */
     bool confirms = placement->settings->confirm && !site->submit_throttle;
     if (placement->settings->confirm && !confirms &&
-        (site->submit_rules ||
-         (placement->request.partitions && strchr(placement->request.partitions, ','))))
+        (site->submit_rules || pp_request_several_partitions(&placement->request)))
         placement->request.no_pin = "job_submit/throttle rules out asking Slurm about the choice";
 
     if (settle_claims(placement, error))
@@ -236,7 +252,7 @@ int pp_place(struct pp_placement *placement, struct pp_error *error)
 void pp_placement_withdraw(struct pp_placement *placement)
 {
     if (is_pin(placement->edit.outcome) && !placement->dry_run)
-        pp_store_drop(&placement->store, placement->edit.tag);
+        pp_store_drop(&placement->store, placement->edit.tag, PP_LEDGER_NEVER_RAN);
     free(placement->edit.value);
     placement->edit = (struct pp_edit){0};
     placement->plan.outcome = PP_OUTCOME_UNTOUCHED;

@@ -176,11 +176,11 @@ void pp_store_unlock(struct pp_store *store)
     store->file = -1;
 }
 
-void pp_store_drop(struct pp_store *store, uint32_t tag)
+void pp_store_drop(struct pp_store *store, uint32_t tag, int64_t settled_ms)
 {
     if (pp_store_lock(store, NULL))
         return;
-    pp_ledger_close(&store->ledger, tag, pp_clock_ms());
+    pp_ledger_close(&store->ledger, tag, settled_ms);
     (void)pp_store_save(store, NULL);
     pp_store_unlock(store);
 }

@@ -32,7 +32,7 @@ int pp_store_save(struct pp_store *store, struct pp_error *error);
 void pp_store_unlock(struct pp_store *store);
 
 /* Locks the ledger, closes a pin's claims and saves it. A failure only leaves them to expire. */
-void pp_store_drop(struct pp_store *store, uint32_t tag);
+void pp_store_drop(struct pp_store *store, uint32_t tag, int64_t settled_ms);
 
 /*
  * Reads the user's jobs and settles the claims by them. Call it with the ledger locked: it unlocks

@@ -53,7 +53,7 @@ static const char *harm_to_job(const struct pp_demand *demand)
         return "the job may use more than one node";
     if (request->array_width && !site->ladder_suits_arrays)
         return "this Slurm does not backfill an array that has one";
-    if (request->partitions && strchr(request->partitions, ','))
+    if (pp_request_several_partitions(request))
         return "the job names several partitions";
     if (demand->reservation)
         return "the job names a reservation";

@@ -37,8 +37,8 @@ static const char *harm_of_several_nodes(const struct pp_demand *demand)
     const struct pp_request *request = demand->request;
     if (request->shapes_nodes)
         return "the job says how its nodes must lie";
-    if (demand->constraint.has_counts || demand->prefer.has_counts || demand->prefer.has_brackets)
-        return "the job counts nodes by feature";
+    if (demand->prefer.has_brackets)
+        return "the job's --prefer has alternatives of its own";
     if (request->array_width &&
         (demand->snapshot->site.topology || demand->constraint.has_brackets))
         return "the array's tasks each need nodes that belong together";
@@ -65,8 +65,7 @@ static const char *harm_of_pin(const struct pp_demand *demand, const struct pp_s
         return "the partition is not up";
     if (request->array_width && request->excluded.count)
         return "the array has its own --exclude";
-    if (request->partitions && strchr(request->partitions, ',') &&
-        (request->array_width || !settings->confirm))
+    if (pp_request_several_partitions(request) && (request->array_width || !settings->confirm))
         return "with several partitions, choosing nodes could change the partition";
     bool several = demand->min_nodes > 1 || (demand->max_nodes > 1 && request->shapes_nodes);
     return several ? harm_of_several_nodes(demand) : NULL;
@@ -97,7 +96,9 @@ static void judge_pin(struct pp_plan *plan)
     const struct pp_demand *demand = &plan->demand;
     bool array = demand->request->array_width > 0;
     plan->lacks_room = plan->take_count == 0;
-    if (plan->lacks_room && array)
+    if (plan->lacks_room && pp_request_several_partitions(demand->request))
+        pp_error_set(&plan->reason, "of the job's several partitions, the first has no room now");
+    else if (plan->lacks_room && array)
         pp_error_set(&plan->reason, "the array is larger than the free nodes can hold now");
     else if (plan->lacks_room)
         pp_error_set(&plan->reason, "no free nodes%s can hold the job now",

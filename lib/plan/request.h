@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdio.h>
+#include <string.h>
 
 #include "cluster/snapshot.h"
 #include "rank/score.h"
@@ -49,6 +50,11 @@ struct pp_request {
 };
 
 void pp_request_clear(struct pp_request *request);
+
+static inline bool pp_request_several_partitions(const struct pp_request *request)
+{
+    return request->partitions && strchr(request->partitions, ',');
+}
 
 /* What `auto` and the profiles need to know of it. */
 struct pp_share pp_request_share(const struct pp_request *request);

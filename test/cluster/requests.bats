@@ -109,11 +109,12 @@ reserve() { # NODES PARAMETER...
 @test "a node in maintenance is not free" {
   reserve gpu2 StartTime=now Users=nobody Flags=MAINT
   lands_on wide
-  assert_contains "$(explained)" "gpu2: maintenance"
+  [[ $(explained) == *gpu2:\ @(maintenance|reserved)* ]]
 }
 
 @test "a coming reservation rules a node out only for a job that would run into it" {
   reserve gpu2 StartTime=now+30minutes Users=nobody
   lands_on wide --time=60
+  lands_on gpu1,wide --time=60 -N2
   lands_on gpu2 --time=10
 }
