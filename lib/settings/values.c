@@ -179,6 +179,12 @@ static struct host_count count_hosts(const char *text)
     return (struct host_count){total.hosts + name.hosts, total.stems + name.stems};
 }
 
+bool pp_value_hosts_expandable(const char *text)
+{
+    struct host_count count = count_hosts(text);
+    return count.hosts > 0 && count.hosts <= PP_SETTINGS_MAX_HOSTS && count.stems <= MOST_STEMS;
+}
+
 /* Drops spaces, but for one between two names, which is as good as a comma. */
 static void tidy_hosts(const char *text, char tidy[PP_SETTINGS_MAX_LINE + 1])
 {
