@@ -114,7 +114,9 @@ helpers_running() {
   slurm_since 23.02 || export SBATCH_CONSTRAINT=x
   job=$(submit --prefer-power --hold)
   assert_contains "$(job_field "$job" Prefer)" pp_large
-  scontrol update NodeName='a[1-2],b' ActiveFeatures=new AvailableFeatures=new
+  sed -i -E 's/pp_[a-z]+,x/new/' "$SLURM_CONF"
+  sandbox restart controller
+  sandbox wait-nodes
   scontrol release "$job"
   wait_until names stuck-ladder
   doctor 0
