@@ -36,6 +36,8 @@ static void complete(struct pp_submission *submission, const struct pp_site *sit
     *job = *submission->from_slurm;
     job->user_id = id_or(job->user_id, getuid());
     job->group_id = id_or(job->group_id, getgid());
+    if (!job->work_dir)
+        job->work_dir = submission->folder = getcwd(NULL, 0);
     if (submission->client != PP_CLIENT_SBATCH)
         return;
     job->array_inx = submission->array = pp_option_get("array");
@@ -104,6 +106,7 @@ int pp_submission_read(struct pp_submission *submission, bool later_component,
 void pp_submission_clear(struct pp_submission *submission)
 {
     pp_description_destroy(submission->from_slurm);
+    free(submission->folder);
     free(submission->array);
     free(submission->script);
     free(submission->output);

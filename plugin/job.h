@@ -14,7 +14,7 @@ struct pp_submission {
     enum pp_client client;
     job_desc_msg_t *from_slurm;
     job_desc_msg_t complete; /* the same with what the command would add, all of it borrowed */
-    char *array, *script, *output, *error_output;
+    char *folder, *array, *script, *output, *error_output;
 };
 
 enum pp_client pp_submission_client(void);

@@ -127,3 +127,44 @@ static inline const char *pp_slurm_reason(const slurm_job_info_t *job)
     return slurm_job_reason_string(job->state_reason);
 #endif
 }
+
+#ifdef STEPMGR_ENABLED
+#define PP_SLURM_STEPMGR STEPMGR_ENABLED
+#else
+#define PP_SLURM_STEPMGR 0
+#endif
+
+static inline int pp_slurm_load_steps(job_step_info_response_msg_t **steps, uint32_t id,
+                                      uint16_t flags)
+{
+#if PP_SLURM_SINCE(26, 5)
+    slurm_step_id_t step = pp_slurm_whole_job(id);
+    return slurm_get_job_steps(&step, steps, flags);
+#else
+    return slurm_get_job_steps(0, id, NO_VAL, steps, flags);
+#endif
+}
+
+static inline void pp_slurm_set_job_id(job_desc_msg_t *update, uint32_t id)
+{
+#if PP_SLURM_SINCE(25, 11)
+    update->step_id.job_id = id;
+#else
+    update->job_id = id;
+#endif
+}
+
+/* After a resize, older controllers refuse every update until slurmdbd has answered. */
+static inline bool pp_slurm_awaits_db_index(int code)
+{
+#if PP_SLURM_SINCE(24, 11)
+    (void)code;
+    return false;
+#else
+    return code == ESLURM_JOB_SETTING_DB_INX;
+#endif
+}
+
+/* Slurm has renamed the typedefs of its lists, but not the structs. */
+typedef struct xlist *pp_list;
+typedef struct listIterator *pp_list_cursor;

@@ -4,10 +4,7 @@
 #include <slurm/slurmdb.h>
 
 #include "report/history.h"
-
-/* Slurm has renamed the typedefs of its lists, but not the structs. */
-typedef struct xlist *pp_list;
-typedef struct listIterator *pp_list_cursor;
+#include "slurm/compat.h"
 
 /* What a record needs in order to be understood. */
 struct pp_db_context {
