@@ -14,6 +14,10 @@ sandbox_pids() {
   done
 }
 
+release_helper() {
+  pgrep --full "^$SANDBOX/.*prefer-power release"
+}
+
 live_processes() { # PID,PID...
   ps -o stat=,args= -p "$1" | sed /^Z/d
 }
@@ -59,6 +63,16 @@ live_processes() { # PID,PID...
   stop_cluster
   assert_equal "$(live_processes "$pids")" ""
   [[ ! -e $SANDBOX ]]
+}
+
+@test "stop outlasts the release helper" {
+  start_cluster --plugin-args grace=600 'NodeName=a CPUs=1' 'NodeName=b CPUs=2' \
+    SchedulerParameters=defer,sched_interval=600,batch_sched_delay=600,bf_interval=600
+  submit --prefer-power
+  wait_until release_helper
+  helper=$(release_helper)
+  stop_cluster
+  assert_equal "$(live_processes "$helper")" ""
 }
 
 @test "a cluster whose owner was killed removes itself" {

@@ -102,7 +102,7 @@ class Cluster:
 
     def stop(self):
         """Ends every daemon and job, and removes the folder."""
-        helpers = holders(self.root / "ledger")
+        helpers = holders(self.root / "ledger", "prefer-power")
         keepers = [
             Process.parse(line)
             for path in self.root.glob("run/*.keepers")
@@ -119,8 +119,7 @@ class Cluster:
         shutil.rmtree(self.root, ignore_errors=True)
         # A release helper descends from sbatch, not from us. It leaves when its folder is gone.
         for helper in helpers:
-            if helper.pid != os.getpid():
-                helper.wait()
+            helper.wait()
 
     def run(self, *command, check=True, user=None, env=None, timeout=120, **options):
         """Runs a client in the work folder, and returns its CompletedProcess with text output."""

@@ -16,14 +16,8 @@ SIGNALS = {signal.SIGTERM, signal.SIGCHLD}
 
 
 def children():
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        try:
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                parent = int(file.read().rpartition(b")")[2].split()[1])
-        except (OSError, IndexError):
-            continue
-        if parent == os.getpid():
-            yield int(pid)
+    with open(f"/proc/self/task/{os.getpid()}/children") as file:
+        return [int(pid) for pid in file.read().split()]
 
 
 def reap():

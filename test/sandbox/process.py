@@ -79,13 +79,15 @@ def spawn_kept(command, *, sandbox, owner, log, env, hold=()):
     return Process(keeper.pid)
 
 
-def holders(folder):
-    """The processes that have a file under this folder open."""
+def holders(folder, program):
+    """The processes that run this program and have a file under this folder open."""
     found = []
-    for descriptors in Path("/proc").glob("[0-9]*/fd"):
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         with contextlib.suppress(OSError):
-            if any(os.readlink(fd).startswith(f"{folder}/") for fd in descriptors.iterdir()):
-                found.append(Process(int(descriptors.parent.name)))
+            if os.readlink(f"/proc/{pid}/exe").endswith(f"/{program}") and any(
+                os.readlink(fd).startswith(f"{folder}/") for fd in Path(f"/proc/{pid}/fd").iterdir()
+            ):
+                found.append(Process(int(pid)))
     return found
 
 
