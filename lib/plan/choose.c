@@ -9,7 +9,8 @@
 
 enum {
     /* Keeps the search n log n where every node is a kind of its own. */
-    MAX_KINDS_TRIED = 16
+    MAX_KINDS_TRIED = 16,
+    MAX_PILES = 64,
 };
 
 struct chooser {
@@ -37,9 +38,62 @@ int pp_candidates_find(const struct pp_demand *demand, const struct pp_profile *
     return 0;
 }
 
+/* Candidates that only their names rank. */
+struct pile {
+    struct pp_ranked first; /* first, so that pp_ranked_compare sorts piles */
+    size_t size, next;
+};
+
+static bool on_pile(const struct pile *pile, const struct pp_ranked *ranked)
+{
+    return pile->first.node->power->weight == ranked->node->power->weight &&
+           pp_score_compare(&pile->first.score, &ranked->score) == 0 &&
+           pp_node_idle(pile->first.node) == pp_node_idle(ranked->node);
+}
+
+/* `count` when there is none. */
+static size_t find_pile(const struct pile *piles, size_t count, const struct pp_ranked *ranked)
+{
+    size_t index = 0;
+    while (index < count && !on_pile(&piles[index], ranked))
+        index++;
+    return index;
+}
+
+/* Orders them by all but the name, in linear time. With too many piles it leaves them alone. */
+static void deal_into_piles(struct pp_candidate *items, size_t count, struct pp_candidate *space)
+{
+    struct pile piles[MAX_PILES];
+    size_t pile_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t index = find_pile(piles, pile_count, &items[i].ranked);
+        if (index == MAX_PILES)
+            return;
+        if (index == pile_count)
+            piles[pile_count++] = (struct pile){.first = items[i].ranked};
+        piles[index].size++;
+    }
+    qsort(piles, pile_count, sizeof *piles, pp_ranked_compare);
+    for (size_t i = 1; i < pile_count; i++)
+        piles[i].next = piles[i - 1].next + piles[i - 1].size;
+    memcpy(space, items, count * sizeof *space);
+    for (size_t i = 0; i < count; i++)
+        items[piles[find_pile(piles, pile_count, &space[i].ranked)].next++] = space[i];
+}
+
+/* Slurm mostly lists nodes by name, and a cluster has few kinds, so the piles are mostly enough. */
 void pp_candidates_sort(struct pp_candidates *candidates)
 {
-    qsort(candidates->items, candidates->count, sizeof *candidates->items, pp_ranked_compare);
+    struct pp_candidate *items = candidates->items;
+    struct pp_candidate *space = malloc((candidates->count + 1) * sizeof *space);
+    if (space)
+        deal_into_piles(items, candidates->count, space);
+    free(space);
+    size_t sorted = 1;
+    while (sorted < candidates->count && pp_ranked_compare(&items[sorted - 1], &items[sorted]) <= 0)
+        sorted++;
+    if (sorted < candidates->count)
+        qsort(items, candidates->count, sizeof *items, pp_ranked_compare);
 }
 
 static size_t cover(struct chooser *chooser, const struct pp_candidate *candidates, size_t count)
@@ -47,6 +101,12 @@ static size_t cover(struct chooser *chooser, const struct pp_candidate *candidat
     long chosen = pp_cover(&chooser->demand, candidates, count, chooser->trial);
     chooser->out_of_memory |= chosen < 0;
     return chosen < 0 ? 0 : (size_t)chosen;
+}
+
+/* Saves the search for the fewest. */
+static bool holds(struct chooser *chooser, const struct pp_candidate *candidates, size_t count)
+{
+    return pp_cover_front(&chooser->demand, candidates, count) || cover(chooser, candidates, count);
 }
 
 static int compare_scores(const struct pp_candidate *a, const struct pp_candidate *b)
@@ -60,11 +120,11 @@ static size_t strong_enough(struct chooser *chooser, const struct pp_candidate *
 {
     size_t too_few = 0, enough = MIN((size_t)chooser->demand.min_nodes, count);
     /* Doubling first, since a small job on a large cluster needs only the front. */
-    for (; enough < count && !cover(chooser, sorted, enough); enough = MIN(2 * enough, count))
+    for (; enough < count && !holds(chooser, sorted, enough); enough = MIN(2 * enough, count))
         too_few = enough;
     while (enough - too_few > 1) {
         size_t middle = too_few + (enough - too_few) / 2;
-        *(cover(chooser, sorted, middle) ? &enough : &too_few) = middle;
+        *(holds(chooser, sorted, middle) ? &enough : &too_few) = middle;
     }
     while (enough < count && compare_scores(&sorted[enough], &sorted[enough - 1]) == 0)
         enough++;
@@ -88,7 +148,7 @@ static size_t best_linked(struct chooser *chooser, const struct pp_candidate *so
         for (size_t i = 0; i < count; i++)
             if (link_of(&sorted[i]) >= floor)
                 chooser->subset[kept++] = sorted[i];
-        if (kept == count || cover(chooser, chooser->subset, kept))
+        if (kept == count || holds(chooser, chooser->subset, kept))
             return kept;
         tried = floor;
     }
@@ -137,13 +197,12 @@ static void keep_if_better(struct chooser *chooser, size_t count)
 static void choose_in_group(struct chooser *chooser, struct pp_candidate *sorted, size_t count)
 {
     uint32_t max_nodes = chooser->demand.max_nodes;
-    size_t chosen = cover(chooser, sorted, count);
-    if (chosen == 0)
+    if (!holds(chooser, sorted, count))
         return;
     if (chooser->fewest_first)
-        chooser->demand.max_nodes = (uint32_t)chosen;
+        chooser->demand.max_nodes = (uint32_t)cover(chooser, sorted, count);
     count = strong_enough(chooser, sorted, count);
-    chosen = cover(chooser, sorted, count);
+    size_t chosen = cover(chooser, sorted, count);
     if (chosen > 1) {
         count = best_linked(chooser, sorted, count);
         chosen = cover_alike(chooser, count, sorted);
@@ -166,12 +225,17 @@ static int by_switch(const void *left, const void *right)
 static void choose_by_switch(struct chooser *chooser, size_t count)
 {
     struct pp_candidate *group = chooser->group;
+    if (!chooser->demand.snapshot->site.topology) {
+        pp_candidates_sort(&(struct pp_candidates){group, count});
+        choose_in_group(chooser, group, count);
+        return;
+    }
     qsort(group, count, sizeof *group, by_switch);
     for (size_t first = 0, end = 0; first < count; first = end) {
         uint32_t leaf = group[first].ranked.node->leaf_switch;
         while (end < count && group[end].ranked.node->leaf_switch == leaf)
             end++;
-        if (leaf != 0 || !chooser->demand.snapshot->site.topology)
+        if (leaf != 0)
             choose_in_group(chooser, group + first, end - first);
     }
 }

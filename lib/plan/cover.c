@@ -8,9 +8,8 @@
 /* Bounds the exact search to a few milliseconds and megabytes. */
 static const uint64_t max_search_cells = 1000000;
 
-/* How many from the front hold the job, or 0. */
-static size_t covering_prefix(const struct pp_demand *demand, const struct pp_candidate *candidates,
-                              size_t count)
+size_t pp_cover_front(const struct pp_demand *demand, const struct pp_candidate *candidates,
+                      size_t count)
 {
     uint64_t tasks = 0, gpus = 0;
     for (size_t i = 0; i < MIN(count, demand->max_nodes); i++) {
@@ -91,17 +90,33 @@ static bool needs_search(const struct pp_demand *demand, size_t count)
     return demand->job_gpus && demand->tasks && cells <= (double)max_search_cells;
 }
 
+/* No fewer can hold the job, even if each were as roomy as the roomiest. */
+static uint64_t least_nodes(const struct pp_demand *demand, const struct pp_candidate *candidates,
+                            size_t count)
+{
+    uint64_t tasks = 1, gpus = 1;
+    for (size_t i = 0; i < count; i++) {
+        tasks = MAX(tasks, candidates[i].fit.tasks);
+        gpus = MAX(gpus, candidates[i].fit.gpus);
+    }
+    uint64_t least = MAX(howmany(demand->tasks, tasks), howmany(demand->job_gpus, gpus));
+    return MAX(least, demand->min_nodes);
+}
+
 long pp_cover(const struct pp_demand *demand, const struct pp_candidate *candidates, size_t count,
               struct pp_candidate *chosen)
 {
-    size_t strongest = covering_prefix(demand, candidates, count);
+    size_t strongest = pp_cover_front(demand, candidates, count);
     long fewest = (long)strongest;
-    if (strongest != demand->min_nodes && needs_search(demand, count)) {
+    /* Where any number of them may be taken, no other choice holds what all of them do not. */
+    size_t to_beat = strongest ? strongest : count > demand->max_nodes ? demand->max_nodes + 1U : 0;
+    bool open = least_nodes(demand, candidates, count) < to_beat;
+    if (open && needs_search(demand, count)) {
         fewest = search_exactly(demand, candidates, count, chosen);
-    } else if (strongest != demand->min_nodes) {
+    } else if (open) {
         memcpy(chosen, candidates, count * sizeof *chosen);
         qsort(chosen, count, sizeof *chosen, roomiest_first);
-        fewest = (long)covering_prefix(demand, chosen, count);
+        fewest = (long)pp_cover_front(demand, chosen, count);
         qsort(chosen, (size_t)fewest, sizeof *chosen, pp_ranked_compare);
     }
     if (strongest == 0 || (fewest != 0 && fewest < (long)strongest))
