@@ -1,0 +1,11 @@
+foreach(name planning rpcs)
+  add_executable(bench_${name} ${name}.c)
+  target_link_libraries(bench_${name} PRIVATE pp_core ${SLURM_LIBRARY})
+endforeach()
+
+add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --smoke)
+set_tests_properties(bench PROPERTIES
+  LABELS "cluster;host"
+  TIMEOUT 900
+  SKIP_RETURN_CODE 77
+  ENVIRONMENT "PP_BUILD_DIR=${PROJECT_BINARY_DIR};SLURM_ROOT=${SLURM_ROOT}")

@@ -1,0 +1,50 @@
+"""Bar charts as SVG. They bring their own background, so that they suit light and dark pages."""
+
+from xml.sax.saxutils import escape
+
+WIDTH, MARGIN, LABELS, ROW, VALUE_ROOM = 800, 20, 170, 21, 50
+INK, FAINT, OURS, OTHERS = "#1f2328", "#59636e", "#0969da", "#9aa4af"
+
+
+def text(x, y, words, fill=INK, size=13, weight="normal"):
+    style = f'fill="{fill}" font-size="{size}" font-weight="{weight}"'
+    return f'<text x="{x:.0f}" y="{y}" {style}>{escape(words)}</text>'
+
+
+def block(top, title, columns, width, largest):
+    """`columns` maps a heading to its values by row. Returns the elements and the bottom."""
+    parts = [text(MARGIN, top + 14, title, size=14, weight="bold")]
+    rows = list(next(iter(columns.values())))
+    lefts = [MARGIN + LABELS + number * width for number in range(len(columns))]
+    parts += [text(left, top + 36, heading, FAINT) for left, heading in zip(lefts, columns)]
+    for number, row in enumerate(rows):
+        y, ours = top + 44 + number * ROW, row.startswith("prefer-power")
+        parts.append(text(MARGIN, y + 12, row, OURS if ours else INK))
+        for left, values in zip(lefts, columns.values()):
+            length = values[row] / largest * (width - VALUE_ROOM)
+            size = f'width="{length:.1f}" height="15"'
+            parts.append(f'<rect x="{left}" y="{y}" {size} fill="{OURS if ours else OTHERS}"/>')
+            parts.append(text(left + length + 4, y + 12, f"{values[row]:.1f}", size=12))
+    return parts, top + 44 + len(rows) * ROW + 12
+
+
+def bar_chart(title, blocks, note):
+    """`blocks` maps a title to its columns. All bars share one scale."""
+    width = (WIDTH - 2 * MARGIN - LABELS) // max(map(len, blocks.values()))
+    largest = max(max(rows.values()) for columns in blocks.values() for rows in columns.values())
+    parts, top = [text(MARGIN, 32, title, size=17, weight="bold")], 48
+    for name, columns in blocks.items():
+        more, top = block(top, name, columns, width, largest)
+        parts += more
+    parts.append(text(MARGIN, top + 10, note, FAINT, size=12))
+    height = top + 26
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}"',
+            f' viewBox="0 0 {WIDTH} {height}" font-family="Helvetica, Arial, sans-serif">',
+            f"<title>{escape(title)}</title>",
+            f'<rect width="{WIDTH}" height="{height}" rx="8" fill="#ffffff"/>',
+            *parts,
+            "</svg>\n",
+        ]
+    )
