@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# On a large cluster a ladder is remembered for a few seconds. That must never cost a job.
+
+load helpers
+
+setup() {
+  start_cluster --no-slurmd \
+    'NodeName=a[1-70] CPUs=4 Features=pp_a' \
+    'NodeName=b[1-70] CPUs=8 Features=pp_b' \
+    'NodeName=c[1-70] CPUs=16 Features=pp_c'
+  wait_until ladder_is_cached
+}
+
+teardown() { stop_cluster; }
+
+ladder_of() { # [SBATCH-OPTION...]
+  local job
+  job=$(submit --prefer-power=weight --hold "$@") || return
+  scontrol show job "$job" | sed -n 's/.*Prefer=\([^ ]*\).*/\1/p'
+}
+
+ladder_is_cached() {
+  local queries
+  queries=$(rpc_count REQUEST_NODE_INFO)
+  [[ $(ladder_of) == '[pp_c|pp_b|pp_a]' && $(rpc_count REQUEST_NODE_INFO) == "$queries" ]]
+}
+
+@test "a job with another request gets its own ladder" {
+  assert_equal "$(ladder_of --cpus-per-task=8)" '[pp_c|pp_b]'
+}
+
+@test "a feature that slurm.conf no longer has leaves the ladder at once" {
+  sed -i 's/pp_b/pp_new/' "$SLURM_CONF"
+  sandbox restart controller
+  assert_equal "$(ladder_of)" '[pp_c|pp_new|pp_a]'
+}
+
+@test "nodes that leave the partition leave the ladder at once" {
+  scontrol update PartitionName=main Nodes='a[1-70],b[1-70]'
+  assert_equal "$(ladder_of)" '[pp_b|pp_a]'
+}
+
+@test "a job is accepted after any rung has lost its feature at run time" {
+  scontrol update NodeName='b[1-70]' AvailableFeatures=x ActiveFeatures=x
+  ladder_of
+  scontrol update NodeName='a[1-70],c[1-70]' AvailableFeatures=x ActiveFeatures=x
+  ladder=$(ladder_of)
+  refute_contains "$ladder" pp_
+}
+
+@test "a damaged cache is passed over" {
+  sed -i 's/pp_b/pp_x/' "$PREFER_POWER_TMPDIR"/*/*.ladders
+  assert_equal "$(ladder_of)" '[pp_c|pp_b|pp_a]'
+}
