@@ -29,6 +29,12 @@ static bool beyond_doubt(const struct pp_plan *plan, const struct pp_verdict *ed
 }
 
 /* A start time means little by itself, since the queue adds to it. Only the difference counts. */
+static bool starts_later(const struct pp_plan *plan, const struct pp_verdict *edited,
+                         const struct pp_verdict *plain)
+{
+    return plan->outcome != PP_OUTCOME_LADDER && edited->start > plain->start + SLACK_SECONDS;
+}
+
 static void compare(const struct pp_plan *plan, const struct pp_edit *edit,
                     const struct pp_verdict *edited, const struct pp_verdict *plain,
                     struct pp_objection *objection)
@@ -46,24 +52,26 @@ static void compare(const struct pp_plan *plan, const struct pp_edit *edit,
     } else if (!as_planned(plan, edited)) {
         pp_error_set(reason, "on %.200s, Slurm would %s", what,
                      edited->preempts ? "preempt a job" : "change the partition or the node count");
-    } else if (plan->outcome != PP_OUTCOME_LADDER && edited->start > plain->start + SLACK_SECONDS) {
+    } else if (starts_later(plan, edited, plain)) {
         pp_error_set(reason, "on %.200s, the job would start later", what);
     }
 }
 
-int pp_confirm(struct pp_confirmation *confirmation, const struct pp_plan *plan,
+int pp_confirm(const struct job_descriptor *description, const struct pp_plan *plan,
                const struct pp_edit *edit, struct pp_objection *objection, struct pp_error *error)
 {
     *objection = (struct pp_objection){0};
-    struct pp_verdict edited;
-    if (pp_description_try(confirmation->description, edit, &edited, error))
+    struct pp_verdict edited, plain;
+    if (pp_description_try(description, edit, &edited, error))
         return -1;
     if (beyond_doubt(plan, &edited))
         return 0;
-    if (!confirmation->asked_plain &&
-        pp_description_try(confirmation->description, NULL, &confirmation->plain, error))
+    if (pp_description_try(description, NULL, &plain, error))
         return -1;
-    confirmation->asked_plain = true;
-    compare(plan, edit, &edited, &confirmation->plain, objection);
+    /* The scheduler may have shortened the queue between the two calls. */
+    if (as_planned(plan, &edited) && plain.accepted && starts_later(plan, &edited, &plain) &&
+        pp_description_try(description, edit, &edited, error))
+        return -1;
+    compare(plan, edit, &edited, &plain, objection);
     return 0;
 }

@@ -163,14 +163,14 @@ static int learn_from(struct pp_placement *placement, const struct pp_objection 
 
 static int plan_and_confirm(struct pp_placement *placement, bool confirms, struct pp_error *error)
 {
-    struct pp_confirmation confirmation = {.description = placement->description};
     for (int attempts = 2; attempts > 0; attempts--) {
         struct pp_objection objection;
         if (plan_with_switches(placement, error))
             return -1;
         if (!confirms || placement->plan.outcome == PP_OUTCOME_UNTOUCHED)
             return 0;
-        if (pp_confirm(&confirmation, &placement->plan, &placement->edit, &objection, error))
+        if (pp_confirm(placement->description, &placement->plan, &placement->edit, &objection,
+                       error))
             return -1;
         if (!*objection.reason.text)
             return 0;

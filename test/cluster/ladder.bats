@@ -109,7 +109,8 @@ reconfigure() {
   assert_contains "$(explained)" "ladder [new|old]"
 
   scontrol release "$retired"
-  if slurm_since 23.02; then
+  # The other series start such a job by themselves.
+  if [[ $(slurm_series) == 24.11 ]]; then
     wait_until prints BadConstraints job_field "$retired" Reason
     assert_equal "$(prefer-power release)" "released job $retired of user $UID: Prefer=[pp_best|pp_good]"
   fi
