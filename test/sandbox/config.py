@@ -51,7 +51,7 @@ def base_settings(root, host, ports):
         "DefMemPerCPU": 100,
         "SchedulerParameters": "sched_interval=1,bf_interval=1,batch_sched_delay=0",
         "PriorityType": "priority/basic",
-        "ReturnToService": 2,
+        "ReturnToService": 1,
         "KillWait": 2,
         "MinJobAge": 3600,
     }
