@@ -19,6 +19,7 @@ static struct {
     struct pp_error mistake; /* in the settings, or empty */
     char *flag;              /* its words, or NULL when it was not given */
     unsigned components;
+    struct pp_snapshot *unfreed;
 } client;
 
 static const struct pp_settings *settings(void)
@@ -126,6 +127,11 @@ static int place_job(const struct pp_words *words, bool asked, struct pp_error *
         pp_placement_withdraw(&placement);
     if (result == 0 && tells)
         tell(&placement, words->explain);
+    /* sbatch is about to exit, and freeing 10,000 nodes would add a tenth to its time. */
+    if (submission.client == PP_CLIENT_SBATCH && !client.unfreed && !pp_option_given("wait")) {
+        client.unfreed = placement.snapshot;
+        placement.snapshot = NULL;
+    }
     pp_placement_clear(&placement);
     pp_submission_clear(&submission);
     return result;

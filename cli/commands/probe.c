@@ -1,10 +1,9 @@
 #include <stdlib.h>
 
-#include "base/macros.h"
 #include "cluster.h"
+#include "hardware/weigh.h"
 #include "output.h"
 #include "probe_output.h"
-#include "rank/weight.h"
 #include "slurm/load.h"
 #include "slurm/local_conf.h"
 #include "slurm/publish.h"
@@ -14,20 +13,6 @@ static bool use_local_slurm(void)
 {
     char path[PATH_MAX];
     return pp_slurm_find_conf(path) && setenv("SLURM_CONF", path, 1) == 0;
-}
-
-static struct pp_figure weigh(const struct pp_hardware *hardware,
-                              const struct pp_settings *settings)
-{
-    double units = 0;
-    enum pp_origin origin = PP_ORIGIN_READ;
-    for (size_t i = 0; i < hardware->gpu_kind_count; i++) {
-        const struct pp_gpu_kind *kind = &hardware->gpu_kinds[i];
-        struct pp_device device = pp_device_named(settings, kind->model ? kind->model->name : NULL);
-        units += kind->count * device.weight_units;
-        origin = MAX(origin, device.known ? PP_ORIGIN_LOOKED_UP : PP_ORIGIN_ASSUMED);
-    }
-    return (struct pp_figure){pp_weight(settings, hardware->cores, units), origin};
 }
 
 static int cannot_tell(const struct pp_error *error)
@@ -68,7 +53,7 @@ static int report(const struct cli_arguments *arguments, const struct pp_setting
     struct cli_probe probe = {0};
     if (pp_hardware_probe(cli_value(arguments, "input"), &probe.hardware, &error) < 0)
         return cli_fail("%s", error.text);
-    probe.weight = weigh(&probe.hardware, settings);
+    probe.weight = pp_hardware_weigh(&probe.hardware, settings);
 
     struct pp_measurement measurement;
     if (cli_flag(arguments, "measure")) {

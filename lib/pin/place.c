@@ -198,8 +198,9 @@ static int place_afresh(struct pp_placement *placement, const struct pp_site *si
     placement->snapshot = pp_snapshot_load(placement->settings, error);
     if (!placement->snapshot)
         return -1;
-    /* Otherwise will-run tells when a coming reservation is in the way. */
-    if ((!confirms || !pp_text_empty(placement->request.reservation)) &&
+    /* Otherwise will-run tells when a coming reservation is in the way. It tries only one task. */
+    const struct pp_request *request = &placement->request;
+    if ((!confirms || !pp_text_empty(request->reservation) || request->array_width) &&
         pp_snapshot_load_reservations(placement->snapshot, error))
         return -1;
     return plan_and_confirm(placement, confirms, error);

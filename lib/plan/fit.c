@@ -132,8 +132,9 @@ uint64_t pp_fit_copies(const struct pp_demand *demand, const struct pp_take *tak
 static void raise_count(const struct pp_demand *demand, const struct pp_node *node,
                         struct pp_fit *trial, uint32_t *count, uint32_t most)
 {
-    for (uint32_t fits = *count; fits < most; *count = fits) {
-        *count = most - (most - fits) / 2;
+    /* The first try is for all, which an idle node often holds. */
+    for (uint32_t fits = *count, tries = 0; fits < most; *count = fits) {
+        *count = tries++ ? most - (most - fits) / 2 : most;
         if (shortage(demand, node, trial->tasks, trial->gpus) == PP_FITS)
             fits = *count;
         else

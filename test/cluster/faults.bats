@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Whatever breaks, the job goes through, with at most one line of warning.
+# shellcheck disable=SC2154 # bats sets stderr and stderr_lines
 load helpers
 load pins
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Each way of asking for the strongest node, and the jobs that are left alone.
+# shellcheck disable=SC2154 # bats sets stderr and stderr_lines
 load helpers
 
 setup_file() { start_cluster; }

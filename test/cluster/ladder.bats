@@ -101,18 +101,22 @@ reconfigure() {
 }
 
 @test "features= makes a ladder of the site's own, and release clears one that is stuck" {
-  retired=$(submit --prefer-power --hold -c10)
+  busy=$(occupy n4)
+  occupy n5
+  retired=$(submit --prefer-power -c10)
+  assert_equal "$(job_field "$retired" Prefer)" "[pp_best|pp_good]"
   sed -i -E 's/pp_[a-z]+,//' "$SANDBOX/etc/slurm.conf"
   sandbox restart controller
   sandbox wait-nodes
   set_plugin_args features=old,new
   assert_contains "$(explained)" "ladder [new|old]"
 
-  scontrol release "$retired"
-  # The other series start such a job by themselves.
-  if [[ $(slurm_series) == 24.11 ]]; then
+  # 22.05 drops such a ladder by itself.
+  if slurm_since 23.02; then
     wait_until prints BadConstraints job_field "$retired" Reason
-    assert_equal "$(prefer-power release)" "released job $retired of user $UID: Prefer=[pp_best|pp_good]"
+    assert_equal "$(prefer-power release)" \
+      "released job $retired of user $UID: Prefer=[pp_best|pp_good]"
   fi
-  [[ $(job_nodes "$retired") == n[45] ]]
+  scancel "$busy"
+  assert_equal "$(job_nodes "$retired")" n4
 }

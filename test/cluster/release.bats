@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A job whose chosen node goes before it starts runs elsewhere, with its original request.
+# shellcheck disable=SC2030,SC2031 # each test has its own $job
 load helpers
 load pins
 

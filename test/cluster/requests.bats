@@ -117,4 +117,6 @@ reserve() { # NODES PARAMETER...
   lands_on wide --time=60
   lands_on gpu1,wide --time=60 -N2
   lands_on gpu2 --time=10
+  job=$(submit --prefer-power=weight --time=60 --array=1-2 --exclusive)
+  assert_equal "$(job_nodes "$job")" gpu1,wide
 }
