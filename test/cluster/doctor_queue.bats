@@ -110,9 +110,8 @@ helpers_running() {
 }
 
 @test "a ladder whose features are retired is named" {
-  # Slurm 22.05 drops such a ladder by itself, unless the constraint is retired too.
-  slurm_since 23.02 || export SBATCH_CONSTRAINT=x
-  job=$(submit --prefer-power --hold)
+  # Slurm may fall back on the plain request, so its constraint is retired too.
+  job=$(submit --prefer-power --hold --constraint=x)
   assert_contains "$(job_field "$job" Prefer)" pp_large
   sed -i -E 's/pp_[a-z]+,x/new/' "$SLURM_CONF"
   sandbox restart controller
