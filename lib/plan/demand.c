@@ -115,17 +115,49 @@ static void read_memory(struct pp_demand *demand)
         demand->memory_per_gpu_mb = request->memory_per_gpu_mb
                                         ? request->memory_per_gpu_mb
                                         : partition->default_memory_per_gpu_mb;
+}
 
-    /* Past MaxMemPerCPU, Slurm gives the job more CPUs. */
-    uint64_t most = partition->max_memory.per_cpu ? partition->max_memory.mb : 0;
-    if (most == 0 || demand->memory.mb <= most || demand->memory_per_gpu_mb)
+/* Slurm holds a request for all memory to its limit by the size of the partition's first node. */
+static uint64_t limited_memory_mb(const struct pp_demand *demand)
+{
+    for (size_t i = 0; demand->memory.mb == 0 && i < demand->snapshot->node_count; i++)
+        if (demand->partition->members[i])
+            return demand->snapshot->nodes[i].kind->memory_mb;
+    return demand->memory.mb;
+}
+
+/*
+ * Slurm shares the CPUs out among the tasks. Later releases do so by the node count, which a list
+ * raises, so the list may be only as long as leaves each task's share the same.
+ */
+static void raise_cpus_per_node(struct pp_demand *demand, uint32_t cpus)
+{
+    uint64_t per_node = demand->request->tasks_per_node;
+    uint64_t tasks = per_node ? per_node : demand->tasks;
+    uint64_t nodes = per_node ? 1 : demand->min_nodes;
+    demand->min_cpus_per_node = cpus;
+    if (tasks == 0)
         return;
-    uint32_t ratio = (uint32_t)MIN(howmany(demand->memory.mb, most), (uint64_t)UINT16_MAX);
-    if (demand->memory.per_cpu) {
+    uint64_t share = howmany(cpus * nodes, tasks);
+    demand->cpus_per_task = (uint32_t)MAX(demand->cpus_per_task, share);
+    if (!per_node)
+        demand->max_nodes = (uint32_t)MIN(demand->max_nodes, share * tasks / cpus);
+}
+
+/* Past MaxMemPerCPU, Slurm gives the job more CPUs. Will-run does not, so it is no check on this.
+ */
+static void apply_memory_limit(struct pp_demand *demand)
+{
+    struct pp_memory most = demand->partition->max_memory;
+    uint64_t mb = limited_memory_mb(demand);
+    if (!most.per_cpu || most.mb == 0 || mb <= most.mb)
+        return;
+    uint32_t ratio = (uint32_t)MIN(howmany(mb, most.mb), (uint64_t)UINT16_MAX);
+    if (demand->memory.per_cpu && demand->memory.mb) {
         demand->cpus_per_task *= ratio;
-        demand->memory.mb = howmany(demand->memory.mb, ratio);
-    } else {
-        demand->min_cpus_per_node = MAX(demand->min_cpus_per_node, ratio);
+        demand->memory.mb = howmany(mb, ratio);
+    } else if (ratio > demand->min_cpus_per_node) {
+        raise_cpus_per_node(demand, ratio);
     }
 }
 
@@ -193,8 +225,9 @@ int pp_demand_init(struct pp_demand *demand, const struct pp_snapshot *snapshot,
     if (demand->constraint.has_counts || demand->prefer.has_counts)
         return pp_fail(reason, "the job counts nodes by feature");
     read_memory(demand);
-    read_room(demand);
     bound_nodes(demand);
+    apply_memory_limit(demand);
+    read_room(demand);
     if (demand->max_nodes < demand->min_nodes)
         return pp_fail(reason, "the job's node count does not suit its tasks or its partition");
 

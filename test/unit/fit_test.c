@@ -129,6 +129,39 @@ TEST(memory_that_is_not_counted_must_still_be_installed)
     assert_string_equal(fixture_plan(&f), "n1");
 }
 
+TEST(all_memory_costs_the_cpus_that_the_first_node_would)
+{
+    ADD_NODE(&f, .cores = 8, .memory_mb = 12000, .weight = 1);
+    ADD_NODE(&f, .cores = 4, .memory_mb = 4000, .weight = 2);
+    ask_memory(0, false);
+    assert_string_equal(fixture_plan(&f), "n2");
+    f.partitions[0].max_memory = (struct pp_memory){2000, true};
+    assert_string_equal(fixture_plan(&f), "n1");
+    assert_int_equal(f.plan.takes[0].cpus, 6);
+}
+
+TEST(cpus_added_for_memory_are_rounded_up_for_each_task)
+{
+    ADD_NODE(&f, .cores = 6, .weight = 1);
+    ADD_NODE(&f, .cores = 5, .weight = 2);
+    f.partitions[0].max_memory = (struct pp_memory){1000, true};
+    f.request.tasks = f.request.tasks_per_node = 3;
+    ask_memory(4000, false);
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(a_list_never_raises_the_cpus_added_for_memory)
+{
+    ADD_NODE(&f, .cores = 4, .weight = 1);
+    for (int i = 0; i < 2; i++)
+        ADD_NODE(&f, .cores = 3, .weight = 2);
+    f.request.tasks = 4;
+    ask_memory(3000, false);
+    assert_string_equal(fixture_plan(&f), "n[2-3]");
+    f.partitions[0].max_memory = (struct pp_memory){1000, true};
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
 TEST(a_feature_count_rules_out_even_one_node)
 {
     ADD_NODE(&f, .cores = 4, .features = "big");
@@ -150,6 +183,9 @@ int main(void)
         CASE(a_whole_node_job_pays_for_all_of_its_gpus),
         CASE(default_memory_per_gpu_must_be_free_even_beside_mem),
         CASE(memory_that_is_not_counted_must_still_be_installed),
+        CASE(all_memory_costs_the_cpus_that_the_first_node_would),
+        CASE(cpus_added_for_memory_are_rounded_up_for_each_task),
+        CASE(a_list_never_raises_the_cpus_added_for_memory),
         CASE(a_feature_count_rules_out_even_one_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
