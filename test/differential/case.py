@@ -19,6 +19,7 @@ UNTOUCHED = {
     "counts nodes by feature": "a constraint that counts nodes",
     "belong together": "an array whose tasks each need related nodes",
 }
+PIN_FIELDS = {"nodelist": "ReqNodeList", "pool": "ExcNodeList"}
 
 
 @dataclasses.dataclass
@@ -75,7 +76,8 @@ class Case:
                 return Verdict("untouched", "a job that must span switches")
         if outcome.startswith(("untouched", "unchanged")) and "no weaker node" not in outcome:
             return Verdict("miss", re.sub(r"n\[[\d,-]+\]|n\d", "NODES", outcome))
-        if outcome.startswith("nodelist") and flagged.records[0]["ReqNodeList"] == "(null)":
+        pin = PIN_FIELDS.get(re.match(r"\w+", outcome)[0])
+        if pin and any(record[pin] == "(null)" for record in flagged.records):
             return Verdict("miss", "the pin held the job back until it was released")
         if better := oracle.find_better(rig, self, flagged):
             return Verdict("miss", "better nodes were free", summary("better", better))

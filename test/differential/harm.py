@@ -40,8 +40,9 @@ def of_size(case, plain, flagged):
     job = case.job
     if job.has("nodes") and flagged.node_count < plain.node_count:
         yield f"it got {flagged.node_count} nodes, not {plain.node_count}"
-    # Without a task count each node is a task, and Slurm's own node count is a matter of chance.
-    if job.has("ntasks", "nodes") or flagged.node_count >= plain.node_count:
+    # Without a task count, srun fills whatever nodes, or with -c whatever CPUs, Slurm gave it.
+    per_node = job.has("ntasks-per-node") or not job.has("cpus-per-task")
+    if job.has("ntasks") or (per_node and flagged.node_count >= plain.node_count):
         if flagged.tasks != plain.tasks and plain.tasks:
             yield f"its step ran {flagged.tasks} tasks, not {plain.tasks}"
     elif plain.tasks and not flagged.tasks:

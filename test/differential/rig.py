@@ -161,7 +161,8 @@ class Rig:
             )
             pending = [record for record in records if record["JobState"] == "PENDING"]
             if sum(map(has_started, records)) >= job.width or not pending:
-                if ended:
+                # While a job is completing, Slurm lists only the nodes that it still holds.
+                if ended and all(record["JobState"] != "COMPLETING" for record in records):
                     return records, preempted
             elif elapsed >= max(patience, SLACK_SECONDS if preempted else 0) and all(
                 record["Reason"] != "None" for record in pending
