@@ -226,6 +226,7 @@ int pp_demand_init(struct pp_demand *demand, const struct pp_snapshot *snapshot,
         return pp_fail(reason, "the job counts nodes by feature");
     read_memory(demand);
     bound_nodes(demand);
+    demand->may_spread = demand->max_nodes > 1 || request->max_nodes > 1;
     apply_memory_limit(demand);
     read_room(demand);
     if (demand->max_nodes < demand->min_nodes)

@@ -24,6 +24,7 @@ struct pp_demand {
     struct pp_share share;
 
     uint32_t min_nodes, max_nodes; /* of the list; at least 1 */
+    bool may_spread;               /* over several nodes, when Slurm chooses them */
     uint32_t tasks;                /* 0: one for each node */
     uint32_t cpus_per_task;
     uint32_t tasks_per_core; /* 0: no limit */
