@@ -1,0 +1,3 @@
+# shellcheck shell=sh
+# The .rpm runs this after it is installed or removed.
+/sbin/ldconfig

@@ -1,0 +1,93 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/api.h"
+#include "base/macros.h"
+#include "plan/explain.h"
+#include "rank/listing.h"
+
+struct pp_advice {
+    enum pp_advice_kind outcome;
+    char *texts[PP_ADVICE_EXPLANATION + 1]; /* by key */
+};
+
+static char *explain(const struct pp_request *request, const struct pp_plan *plan)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return NULL;
+    pp_explain(request, plan, out);
+    fclose(out);
+    return text;
+}
+
+static int copy_plan(pp_advice *advice, const struct pp_request *request,
+                     const struct pp_plan *plan, struct pp_error *error)
+{
+    static const enum pp_advice_kind kinds[] = {
+        [PP_OUTCOME_UNTOUCHED] = PP_ADVICE_UNTOUCHED,
+        [PP_OUTCOME_NODELIST] = PP_ADVICE_NODELIST,
+        [PP_OUTCOME_POOL] = PP_ADVICE_POOL,
+        [PP_OUTCOME_LADDER] = PP_ADVICE_LADDER,
+    };
+    bool untouched = plan->outcome == PP_OUTCOME_UNTOUCHED;
+    advice->outcome = kinds[plan->outcome];
+    advice->texts[PP_ADVICE_VALUE] = untouched ? strdup("") : pp_plan_value(plan);
+    advice->texts[PP_ADVICE_REASON] = strdup(untouched ? plan->reason.text : "");
+    advice->texts[PP_ADVICE_PROFILE] = strdup(plan->profile.name);
+    advice->texts[PP_ADVICE_EXPLANATION] = explain(request, plan);
+    for (size_t i = 0; i < PP_COUNT(advice->texts); i++)
+        if (!advice->texts[i])
+            return pp_fail_memory(error);
+    return 0;
+}
+
+static int advise(pp_advice *advice, const pp_cluster *cluster, const pp_query *query,
+                  const char *profile_name, struct pp_error *error)
+{
+    struct pp_profile profile = cluster->settings.default_profile;
+    if (profile_name && pp_settings_profile(&cluster->settings, profile_name, &profile, error))
+        return -1;
+    struct pp_request request;
+    struct pp_plan plan = {0};
+    bool failed =
+        pp_query_read(query, &request, error) ||
+        pp_listing_check(cluster->snapshot, request.partitions, error) ||
+        pp_plan_make(cluster->snapshot, &request, &cluster->settings, profile, &plan, error) ||
+        copy_plan(advice, &request, &plan, error);
+    pp_plan_clear(&plan);
+    pp_request_clear(&request);
+    return failed ? -1 : 0;
+}
+
+pp_advice *pp_advice_create(const pp_cluster *cluster, const pp_query *query, const char *profile)
+{
+    pp_advice *advice = pp_api_allocate(sizeof *advice);
+    if (advice && advise(advice, cluster, query, profile, pp_api_error())) {
+        pp_advice_destroy(advice);
+        return NULL;
+    }
+    return advice;
+}
+
+enum pp_advice_kind pp_advice_outcome(const pp_advice *advice)
+{
+    return advice->outcome;
+}
+
+const char *pp_advice_text(const pp_advice *advice, enum pp_advice_text_key key)
+{
+    if ((size_t)key < PP_COUNT(advice->texts))
+        return advice->texts[key];
+    pp_api_unknown_key(key);
+    return NULL;
+}
+
+void pp_advice_destroy(pp_advice *advice)
+{
+    for (size_t i = 0; advice && i < PP_COUNT(advice->texts); i++)
+        free(advice->texts[i]);
+    free(advice);
+}

@@ -1,0 +1,27 @@
+/* What the public functions share. */
+#pragma once
+
+#include <prefer_power.h>
+
+#include "plan/request.h"
+#include "settings/settings.h"
+
+struct pp_cluster {
+    struct pp_settings settings;
+    struct pp_snapshot *snapshot;
+};
+
+/* This thread's buffer, which pp_last_error returns. */
+struct pp_error *pp_api_error(void);
+
+/* A zeroed object, or NULL with the error set. */
+void *pp_api_allocate(size_t size);
+
+/* For a key of a later release. */
+void pp_api_unknown_key(unsigned key);
+
+/* The request borrows from the query. Clear it either way. */
+int pp_query_read(const pp_query *query, struct pp_request *request, struct pp_error *error);
+
+/* Fills in the counts that sbatch derives from others, and fails where it would refuse them. */
+int pp_query_derive(struct pp_request *request, struct pp_error *error);

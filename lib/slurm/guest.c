@@ -1,0 +1,50 @@
+#include "slurm/guest.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "slurm/compat.h"
+#include "slurm/local_conf.h"
+#include "slurm/session.h"
+
+/* libslurm exports it, but no installed header declares it. */
+int slurm_time_str2mins(const char *text);
+
+/* Slurm's plugins look for it among the global symbols, where Python's dlopen does not put it. */
+static void share_libslurm(void)
+{
+    Dl_info library;
+    void *handle = dladdr((void *)slurm_init, &library)
+                       ? dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL)
+                       : NULL;
+    if (handle)
+        dlclose(handle);
+}
+
+int pp_slurm_open_as_guest(struct pp_error *error)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    const char *named = getenv("SLURM_CONF");
+    bool found = pp_slurm_find_conf(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    if (!found && named)
+        return pp_fail(
+            error, "SLURM_CONF names '%s', which is missing, empty or not a readable file", named);
+    if (!found)
+        return pp_fail(error, "this machine has no slurm.conf; name one in SLURM_CONF");
+    if (!named && setenv("SLURM_CONF", path, 1) != 0)
+        return pp_fail_memory(error);
+    share_libslurm();
+    return pp_slurm_open(error);
+}
+
+int pp_slurm_read_minutes(const char *text, uint32_t *minutes, struct pp_error *error)
+{
+    int value = slurm_time_str2mins(text);
+    bool unlimited = value == 0 || (uint32_t)value == INFINITE;
+    if (value < 0 && !unlimited)
+        return pp_fail(error, "'%.64s' is not a time such as 90, 1:30:00 or 2-12", text);
+    *minutes = unlimited ? 365 * 24 * 60 : (uint32_t)value;
+    return 0;
+}

@@ -1,0 +1,12 @@
+/* libslurm inside another's program, which must not be ended or left waiting on DNS. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* pp_slurm_open, but only with a slurm.conf that is on this machine. */
+int pp_slurm_open_as_guest(struct pp_error *error);
+
+/* Reads a time limit as sbatch does. It works without pp_slurm_open. No limit gives a year. */
+int pp_slurm_read_minutes(const char *text, uint32_t *minutes, struct pp_error *error);
