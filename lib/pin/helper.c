@@ -45,10 +45,12 @@ static void release_due(struct pp_store *store, const struct pp_jobs *jobs)
 {
     uint32_t *due = calloc(store->ledger.count + 1, sizeof *due);
     size_t count = 0;
-    int64_t now_ms = pp_clock_ms();
+    /* Those that fall due before the next look go now, so that none outlasts its deadline. */
+    int64_t next_ms = pp_clock_ms() + LEAST_GAP_MS;
     for (size_t i = 0; due && i < store->ledger.count; i++) {
         const struct pp_claim *claim = &store->ledger.claims[i];
-        if (pp_claim_watched(claim) && claim->flags & PP_CLAIM_SEEN && claim->deadline_ms <= now_ms)
+        if (pp_claim_watched(claim) && claim->flags & PP_CLAIM_SEEN &&
+            claim->deadline_ms <= next_ms)
             due[count++] = claim->tag;
     }
     pp_store_unlock(store);
@@ -91,7 +93,7 @@ void pp_helper_run(struct pp_store *store, int lock)
         if (next_ms == INT64_MAX)
             break;
         struct pp_jobs jobs = {0};
-        if (next_ms <= readable_ms) {
+        if (next_ms <= readable_ms + TICK_MS) {
             looked_ms = readable_ms;
             if (pp_store_reconcile(store, &jobs, NULL) == 0)
                 release_due(store, &jobs);
