@@ -14,6 +14,8 @@ foreach(source ${unit_tests})
   target_compile_definitions(${name} PRIVATE PP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE pp_core_sanitized ${SLURM_LIBRARY} PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
+  # On Debian 13 hwloc's pci plugin leaks. Its Linux component finds the same devices.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
 endforeach()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -49,7 +49,7 @@ static const char *harm_to_job(const struct pp_demand *demand)
 {
     const struct pp_request *request = demand->request;
     const struct pp_site *site = &demand->snapshot->site;
-    if (demand->max_nodes > 1 || request->max_nodes > 1)
+    if (demand->may_spread)
         return "the job may use more than one node";
     if (request->array_width && !site->ladder_suits_arrays)
         return "this Slurm does not backfill an array that has one";
