@@ -10,7 +10,7 @@ import time
 import controller as controllers
 from common import PROGRAMS, outcome_of
 from controller import count_rpcs
-from sandbox import SandboxError, wait_until
+from sandbox import SandboxError
 from sandbox.process import holders
 
 FULL = {"sizes": (100, 1000, 10_000), "rounds": 41, "burst": 1000, "bursts": 3, "grace": 10}
@@ -75,7 +75,8 @@ def added_rpcs(cluster, submit, jobs=1):
     before = count_rpcs(cluster)
     for _ in range(jobs):
         submit()
-    wait_until(lambda: not holders(cluster.root / "ledger"), "the helper to leave")
+    for helper in holders(cluster.root / "ledger", "prefer-power"):
+        helper.wait()
     added = count_rpcs(cluster) - before
     del added["REQUEST_SUBMIT_BATCH_JOB"]
     return {name.removeprefix("REQUEST_"): count / jobs for name, count in added.items()}
