@@ -7,12 +7,11 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-enum {
-    POLL_NANOSECONDS = 5000000
-};
+#include "base/clock.h"
+
+static const double poll_seconds = 0.005;
 
 static _Noreturn void be_child(int output, int (*step)(const void *), const void *argument)
 {
@@ -26,14 +25,12 @@ static _Noreturn void be_child(int output, int (*step)(const void *), const void
 /* Returns false, with the child gone, when it took too long. */
 static bool await(pid_t child, int *status)
 {
-    struct timespec start, now;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double deadline = pp_clock_now() + CLI_TRIAL_SECONDS;
     do {
-        nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
+        pp_clock_pause(poll_seconds);
         if (waitpid(child, status, WNOHANG) == child)
             return true;
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    } while (now.tv_sec - start.tv_sec <= CLI_TRIAL_SECONDS);
+    } while (pp_clock_now() < deadline);
     kill(child, SIGKILL);
     waitpid(child, status, 0);
     return false;

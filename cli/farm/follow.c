@@ -1,6 +1,7 @@
 /* Follows the farm's jobs through the queue, and records how each attempt ended. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "farm/parts.h"
 #include "farm/ticket.h"
@@ -16,7 +17,7 @@ void cli_farm_add_flight(struct cli_farm *farm, uint32_t index)
 {
     bool confirmed = farm->tasks.all[index].job_id != 0;
     farm->flights[farm->flight_count++] = (struct cli_flight){
-        .index = index, .deadline = confirmed ? 0 : cli_farm_now() + ARRIVAL_SECONDS};
+        .index = index, .deadline = confirmed ? 0 : pp_clock_now() + ARRIVAL_SECONDS};
     farm->load.waiting++;
     farm->has_work = true;
 }
@@ -120,8 +121,8 @@ static int follow(struct cli_farm *farm, struct cli_flight *flight, const struct
 
     /* Until its node is free again, the next job would be placed on a weaker one. */
     if (job && job->completing && flight->deadline == 0)
-        flight->deadline = cli_farm_now() + COMPLETING_SECONDS;
-    if ((!task->job_id || (job && job->completing)) && cli_farm_now() < flight->deadline)
+        flight->deadline = pp_clock_now() + COMPLETING_SECONDS;
+    if ((!task->job_id || (job && job->completing)) && pp_clock_now() < flight->deadline)
         return CLI_OK;
 
     /* It may be held for good, and a ticket serves only one start. */

@@ -1,7 +1,7 @@
 /* The farm's round: read the queue, record what ended, submit what there is room for, sleep. */
 #include <stdlib.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "farm/parts.h"
 #include "output.h"
 #include "slurm/queue.h"
@@ -18,20 +18,6 @@ struct pacing {
     double held_until;
     bool cut_off; /* from the controller */
 };
-
-double cli_farm_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void sleep_until(double when)
-{
-    struct timespec until = {.tv_sec = (time_t)when};
-    until.tv_nsec = (long)((when - (double)until.tv_sec) * 1e9);
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
 
 static int poll_queue(struct cli_farm *farm, struct pacing *pacing)
 {
@@ -54,9 +40,9 @@ static int poll_queue(struct cli_farm *farm, struct pacing *pacing)
     if (farm->flight_count < flights)
         pacing->held_until = 0;
     if (farm->flight_count < flights || farm->load.running != running)
-        pacing->last_change = cli_farm_now();
+        pacing->last_change = pp_clock_now();
     if (farm->first_start == 0 && (farm->load.running > 0 || farm->ended > 0))
-        farm->first_start = cli_farm_now();
+        farm->first_start = pp_clock_now();
     if (status == CLI_OK && farm->ended >= HOPELESS_ATTEMPTS && farm->not_started == farm->ended)
         return cli_farm_fail(farm, "no job reaches its command; do the nodes see both %s and %s?",
                              farm->folder.path, farm->program);
@@ -65,22 +51,22 @@ static int poll_queue(struct cli_farm *farm, struct pacing *pacing)
 
 static int submit_some(struct cli_farm *farm, struct pacing *pacing)
 {
-    double began = cli_farm_now();
+    double began = pp_clock_now();
     if (pacing->cut_off || began < pacing->held_until)
         return CLI_OK;
     pacing->depth = pp_pace_depth(pacing->depth, farm->load);
     uint32_t room = pp_pace_room(pacing->depth, farm->manifest.jobs, farm->load);
     for (uint32_t index;
-         room > 0 && cli_farm_now() < began + BURST_SECONDS && pp_tasks_next(&farm->tasks, &index);
+         room > 0 && pp_clock_now() < began + BURST_SECONDS && pp_tasks_next(&farm->tasks, &index);
          room--) {
         enum cli_submission submission = cli_farm_submit(farm, index);
         if (submission == CLI_SUBMIT_FAILED)
             return CLI_FAILED;
         if (submission == CLI_SUBMIT_LATER) {
-            pacing->held_until = cli_farm_now() + HOLD_SECONDS;
+            pacing->held_until = pp_clock_now() + HOLD_SECONDS;
             break;
         }
-        pacing->last_change = cli_farm_now();
+        pacing->last_change = pp_clock_now();
     }
     return CLI_OK;
 }
@@ -100,12 +86,12 @@ int cli_farm_run(struct cli_farm *farm)
         if (farm->tasks.all[i].stage == PP_TASK_SUBMITTED)
             cli_farm_add_flight(farm, i);
 
-    struct pacing pacing = {.last_change = cli_farm_now()};
+    struct pacing pacing = {.last_change = pp_clock_now()};
     int status = CLI_OK;
     for (double next = 0; status == CLI_OK && !is_finished(farm);) {
-        sleep_until(next);
+        pp_clock_pause(next - pp_clock_now());
         status = poll_queue(farm, &pacing);
-        double polled = cli_farm_now();
+        double polled = pp_clock_now();
         if (status == CLI_OK)
             status = submit_some(farm, &pacing);
         if (status == CLI_OK)

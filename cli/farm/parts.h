@@ -72,7 +72,6 @@ int cli_farm_follow(struct cli_farm *farm, const struct pp_queue *queue);
 
 /* loop.c: returns when every input has succeeded or run out of retries. */
 int cli_farm_run(struct cli_farm *farm);
-double cli_farm_now(void);
 
 /* progress.c */
 void cli_farm_show_progress(struct cli_farm *farm);

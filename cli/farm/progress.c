@@ -4,6 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "farm/parts.h"
 
 enum {
@@ -50,7 +51,7 @@ static void describe(const struct cli_farm *farm, char *text, size_t size)
     const uint32_t *in_stage = farm->tasks.in_stage;
     uint32_t left = in_stage[PP_TASK_DUE] + in_stage[PP_TASK_SUBMITTED];
     double estimate =
-        pp_pace_estimate(cli_farm_now() - farm->first_start, farm->ended, farm->load.running, left);
+        pp_pace_estimate(pp_clock_now() - farm->first_start, farm->ended, farm->load.running, left);
     char ending[96] = "";
     if (farm->reason)
         snprintf(ending, sizeof ending, " (%s)", farm->reason);
@@ -72,7 +73,7 @@ void cli_farm_show_progress(struct cli_farm *farm)
         farm->progress_open = true;
         return;
     }
-    struct cli_farm_shown now = {cli_farm_now(), farm->ended, farm->load.running, farm->reason};
+    struct cli_farm_shown now = {pp_clock_now(), farm->ended, farm->load.running, farm->reason};
     const struct cli_farm_shown *last = &farm->shown;
     bool changed =
         now.ended != last->ended || now.running != last->running || now.reason != last->reason;

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "farm/parts.h"
 #include "farm/ticket.h"
 #include "output.h"
@@ -62,9 +63,9 @@ static int attempt(int descriptor, char *const *argv, struct pp_result *result,
 {
     if (pp_ticket_report(descriptor, result, error) < 0)
         return -1;
-    double began = cli_farm_now();
+    double began = pp_clock_now();
     run_command(argv, result);
-    result->seconds = cli_farm_now() - began;
+    result->seconds = pp_clock_now() - began;
     result->ended = true;
     return pp_ticket_report(descriptor, result, error);
 }

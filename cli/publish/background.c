@@ -9,6 +9,7 @@
 #include <syslog.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/macros.h"
 #include "command.h"
 #include "publish/node.h"
@@ -24,8 +25,7 @@ enum {
     HANG_SECONDS = 300,        /* more than that, for a call that never returns */
     REGISTRATION_SECONDS = 60, /* after which the clock may have been set back */
     FIRST_REPORT_SECONDS = 30,
-    SHORTEST_PAUSE_MS = 100,
-    LONGEST_PAUSE_MS = 30000,
+    LONGEST_PAUSE_SECONDS = 30,
 };
 
 enum outcome {
@@ -41,18 +41,6 @@ struct publisher {
     struct pp_record hardware;
     double first_seen; /* when the controller first knew the node; 0: not yet */
 };
-
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
-static void pause_ms(long milliseconds)
-{
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
-}
 
 /* To syslog, and to slurmd's log, where an administrator looks first. */
 static void report(const char *node, const char *what, const struct pp_error *error)
@@ -75,7 +63,7 @@ static void report(const char *node, const char *what, const struct pp_error *er
 static void *leave_when_replaced(void *baton)
 {
     for (struct stat file; fstat(*(int *)baton, &file) == 0 && file.st_nlink > 0;)
-        pause_ms(250);
+        pp_clock_pause(0.25);
     _exit(CLI_OK);
 }
 
@@ -100,10 +88,10 @@ static bool take_over(const char *node)
 static bool has_registered(struct publisher *publisher, const struct pp_snapshot *snapshot)
 {
     if (publisher->first_seen == 0)
-        publisher->first_seen = seconds_now();
+        publisher->first_seen = pp_clock_now();
     time_t start = pp_node_slurmd_start(snapshot, &snapshot->nodes[0]);
     return start >= publisher->started ||
-           (start > 0 && seconds_now() - publisher->first_seen > REGISTRATION_SECONDS);
+           (start > 0 && pp_clock_now() - publisher->first_seen > REGISTRATION_SECONDS);
 }
 
 static enum outcome try_node(struct publisher *publisher, const char *name, struct pp_error *error)
@@ -137,9 +125,9 @@ static enum outcome try_once(struct publisher *publisher, struct pp_error *error
 static int keep_trying(struct publisher *publisher, struct pp_error *error)
 {
     bool reported = false;
-    for (double began = seconds_now();;) {
+    for (double began = pp_clock_now();;) {
         enum outcome outcome = try_once(publisher, error);
-        double waited = seconds_now() - began;
+        double waited = pp_clock_now() - began;
         if (outcome != RETRY || waited > GIVE_UP_SECONDS)
             return outcome == DONE ? 0 : -1;
         if (!reported && waited > FIRST_REPORT_SECONDS) {
@@ -147,7 +135,7 @@ static int keep_trying(struct publisher *publisher, struct pp_error *error)
             reported = true;
         }
         /* Never late by more than a tenth of the wait so far. */
-        pause_ms(MIN(SHORTEST_PAUSE_MS + (long)(waited * 100), LONGEST_PAUSE_MS));
+        pp_clock_pause(MIN(0.1 + waited / 10, LONGEST_PAUSE_SECONDS));
     }
 }
 

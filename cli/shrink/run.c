@@ -1,9 +1,9 @@
 #include "shrink/run.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/macros.h"
 #include "output.h"
 #include "shrink/tracker.h"
@@ -30,13 +30,6 @@ struct run {
     bool hinted;
 };
 
-static double steady_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 static int track(struct run *run, const struct pp_allocation *job, struct pp_error *error)
 {
     if (pp_shrink_check(job, error) < 0)
@@ -45,11 +38,11 @@ static int track(struct run *run, const struct pp_allocation *job, struct pp_err
         if (pp_tracker_start(&run->tracker, job, &run->options->keep, run->watch, error) < 0)
             return -1;
         run->job_start = job->start;
-        run->began = run->last_work = steady_seconds();
+        run->began = run->last_work = pp_clock_now();
     }
-    pp_tracker_look(&run->tracker, job, steady_seconds());
+    pp_tracker_look(&run->tracker, job, pp_clock_now());
     if (run->tracker.working)
-        run->last_work = steady_seconds();
+        run->last_work = pp_clock_now();
     return 0;
 }
 
@@ -127,7 +120,7 @@ static int settle(struct run *run)
         [PP_ALLOCATION_PAUSED] = "is suspended or still starting",
         [PP_ALLOCATION_ENDED] = "has ended",
     };
-    for (;; poll(NULL, 0, QUICK_LOOK_MS)) {
+    for (;; pp_clock_pause(QUICK_LOOK_MS / 1000.0)) {
         struct pp_error error;
         if (look(run, &error) < 0)
             return cli_fail("%s; nothing was changed", error.text);
@@ -135,7 +128,7 @@ static int settle(struct run *run)
             return cli_fail("job %u %s", run->options->job_id, states[run->state]);
         /* The limit is for nodes that short steps keep coming back to. */
         if (pp_tracker_count(&run->tracker, PP_VERDICT_SETTLING) == 0 ||
-            steady_seconds() - run->began > 2 * PP_SHRINK_QUIET_SECONDS)
+            pp_clock_now() - run->began > 2 * PP_SHRINK_QUIET_SECONDS)
             return CLI_OK;
     }
 }
@@ -157,7 +150,7 @@ static bool nothing_to_await(const struct run *run)
     if (!run->options->inside || tracker->working ||
         pp_tracker_count(tracker, PP_VERDICT_SETTLING) > 0)
         return false;
-    double quiet = steady_seconds() - run->last_work;
+    double quiet = pp_clock_now() - run->last_work;
     if (pp_tracker_count(tracker, PP_VERDICT_UNREACHED) == 0)
         return quiet >= PP_SHRINK_QUIET_SECONDS;
     int patience = tracker->seen_work ? NEXT_STEP_SECONDS : FIRST_STEP_SECONDS;
@@ -168,12 +161,12 @@ static bool nothing_to_await(const struct run *run)
 }
 
 /* A long job is asked about less often, except while a node may be about to go. */
-static int pause_ms(const struct run *run)
+static double ms_to_next_look(const struct run *run)
 {
     if (pp_tracker_count(&run->tracker, PP_VERDICT_SETTLING) > 0)
         return QUICK_LOOK_MS;
-    double hundredth_ms = (steady_seconds() - run->began) * 10;
-    return (int)MIN(MAX(hundredth_ms, QUICK_LOOK_MS), SLOWEST_LOOK_MS);
+    double hundredth_ms = (pp_clock_now() - run->began) * 10;
+    return MIN(MAX(hundredth_ms, QUICK_LOOK_MS), SLOWEST_LOOK_MS);
 }
 
 static void try_to_return(struct run *run)
@@ -193,7 +186,7 @@ static void try_to_return(struct run *run)
 static int watch(struct run *run)
 {
     bool inside = run->options->inside;
-    for (int failures = 0;; poll(NULL, 0, pause_ms(run))) {
+    for (int failures = 0;; pp_clock_pause(ms_to_next_look(run) / 1000)) {
         struct pp_error error;
         if (look(run, &error) < 0) {
             if (!run->tracker.nodes || (!inside && ++failures == MOST_FAILED_LOOKS))
@@ -211,7 +204,7 @@ static int watch(struct run *run)
 
 int cli_shrink_watch(const struct cli_shrink *options)
 {
-    struct run run = {.options = options, .watch = true, .began = steady_seconds()};
+    struct run run = {.options = options, .watch = true, .began = pp_clock_now()};
     int status = watch(&run);
     pp_tracker_clear(&run.tracker);
     return status;
