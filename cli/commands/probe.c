@@ -3,7 +3,7 @@
 #include "cluster.h"
 #include "hardware/weigh.h"
 #include "output.h"
-#include "probe_output.h"
+#include "probe/print.h"
 #include "slurm/load.h"
 #include "slurm/local_conf.h"
 #include "slurm/publish.h"

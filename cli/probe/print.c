@@ -1,4 +1,4 @@
-#include "probe_output.h"
+#include "probe/print.h"
 
 #include <math.h>
 #include <stdarg.h>
