@@ -1,10 +1,15 @@
 #include "output.h"
 
+#include <iconv.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 void cli_warn(const char *format, ...)
 {
@@ -35,6 +40,28 @@ struct json_object *cli_json_number(double value)
     char text[32];
     snprintf(text, sizeof text, "%.12g", value);
     return json_object_new_double_s(value, text);
+}
+
+struct json_object *cli_json_text(const char *text)
+{
+    if (!text)
+        return NULL;
+    iconv_t filter = iconv_open("UTF-8//IGNORE", "UTF-8");
+    if ((intptr_t)filter == -1)
+        return NULL;
+    size_t unread = strlen(text), room = unread;
+    char *valid = calloc(room + 1, 1), *out = valid, *in = (char *)text;
+    if (valid)
+        iconv(filter, &in, &unread, &out, &room);
+    iconv_close(filter);
+    struct json_object *string = valid ? json_object_new_string(valid) : NULL;
+    free(valid);
+    return string;
+}
+
+struct json_object *cli_json_text_or_null(const char *text)
+{
+    return pp_text_empty(text) ? NULL : cli_json_text(text);
 }
 
 struct libscols_table *cli_table_create(const char *const *headings)

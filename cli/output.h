@@ -15,6 +15,10 @@ void cli_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int cli_json_print(struct json_object *value);
 /* A number without the noise of a double's last digits. */
 struct json_object *cli_json_number(double value);
+/* A string without the bytes that are not UTF-8, which JSON forbids. NULL gives null. */
+struct json_object *cli_json_text(const char *text);
+/* The same, but "" gives null too. */
+struct json_object *cli_json_text_or_null(const char *text);
 
 /* Headings end with NULL. One that starts with '>' is aligned to the right. */
 struct libscols_table *cli_table_create(const char *const *headings);

@@ -97,14 +97,13 @@ static void add_json(struct json_object *list, const struct cli_node_line *line,
                      const struct cli_line_part *part, const char *nodes, const char *text)
 {
     struct json_object *object = json_object_new_object();
-    json_object_object_add(object, "file", json_object_new_string(line->file));
+    json_object_object_add(object, "file", cli_json_text(line->file));
     json_object_object_add(object, "line", json_object_new_int64(line->number));
     json_object_object_add(object, "nodes", json_object_new_string(nodes));
-    json_object_object_add(object, "feature",
-                           part->feature ? json_object_new_string(part->feature) : NULL);
+    json_object_object_add(object, "feature", cli_json_text(part->feature));
     json_object_object_add(object, "slurm_weight",
                            part->weight ? json_object_new_int64(part->weight) : NULL);
-    json_object_object_add(object, "text", json_object_new_string(text));
+    json_object_object_add(object, "text", cli_json_text(text));
     json_object_array_add(list, object);
 }
 

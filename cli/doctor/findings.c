@@ -75,7 +75,7 @@ static void print_text(const struct cli_findings *findings)
 
 static void add_text(struct json_object *object, const char *key, const char *text)
 {
-    json_object_object_add(object, key, text && *text ? json_object_new_string(text) : NULL);
+    json_object_object_add(object, key, cli_json_text_or_null(text));
 }
 
 static int print_json(const struct cli_findings *findings)

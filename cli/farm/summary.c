@@ -5,7 +5,6 @@
 
 #include "cluster.h"
 #include "farm/parts.h"
-#include "json_text.h"
 #include "output.h"
 #include "rank/power.h"
 
@@ -138,7 +137,7 @@ static struct json_object *kinds_json(const struct kinds *kinds)
         if (kind->tasks == 0)
             continue;
         struct json_object *object = json_object_new_object();
-        json_object_object_add(object, "kind", json_object_new_string(kind->label));
+        json_object_object_add(object, "kind", cli_json_text(kind->label));
         json_object_object_add(object, "tasks", json_object_new_int64(kind->tasks));
         json_object_object_add(object, "mean_seconds", seconds_json(kind->seconds / kind->tasks));
         json_object_array_add(array, object);
@@ -157,7 +156,7 @@ static struct json_object *task_json(const struct cli_farm *farm, uint32_t index
     json_object_object_add(object, "exit_status", exited ? json_object_new_int(task->code) : NULL);
     json_object_object_add(object, "attempts", json_object_new_int(task->attempts));
     json_object_object_add(object, "job_id", json_object_new_int64(task->job_id));
-    json_object_object_add(object, "node", task->node ? cli_json_text(task->node) : NULL);
+    json_object_object_add(object, "node", cli_json_text(task->node));
     json_object_object_add(object, "seconds", seconds_json(task->seconds));
     json_object_object_add(object, "log", cli_json_text(pp_folder_log(&farm->folder, index).text));
     return object;

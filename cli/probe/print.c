@@ -92,7 +92,7 @@ int cli_probe_print_table(const struct cli_probe *probe)
 
 static void put_text(struct json_object *object, const char *key, const char *text)
 {
-    json_object_object_add(object, key, json_object_new_string(text));
+    json_object_object_add(object, key, cli_json_text(text));
 }
 
 static void put_number(struct json_object *object, const char *key, double value)

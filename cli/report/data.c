@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "json_text.h"
 #include "output.h"
 #include "rank/power.h"
 #include "report/print.h"

@@ -79,6 +79,12 @@ NodeName=d $rest Features=pp_4c"
   assert_contains "$stderr" "no record, so grouped by cores and GRES alone: d"
 }
 
+@test "a comment that is not UTF-8 does not spoil the JSON" {
+  start_with_lines $'NodeName=a CPUs=8 # gr\xf6ber'
+  run -0 --separate-stderr prefer-power config --json
+  assert_contains "$output" '# grber"'
+}
+
 @test "--profile without --weights is a mistake" {
   run -2 "$PP_BUILD_DIR/bin/prefer-power" config --profile cpu
   assert_contains "$output" "--profile goes with --weights"
