@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cluster.h"
+#include "cluster/node_index.h"
 #include "farm/parts.h"
 #include "output.h"
 #include "rank/power.h"
@@ -24,39 +25,26 @@ struct kinds {
     size_t count;
 };
 
-static int compare_nodes(const void *a, const void *b)
-{
-    return strcmp((*(const struct pp_node *const *)a)->name,
-                  (*(const struct pp_node *const *)b)->name);
-}
-
 static int tally(const struct pp_tasks *tasks, const struct pp_snapshot *snapshot,
                  struct kinds *kinds)
 {
     kinds->count = snapshot->power_count + 1;
     kinds->all = calloc(kinds->count, sizeof *kinds->all);
-    const struct pp_node **nodes = calloc(snapshot->node_count + 1, sizeof(void *));
-    if (!kinds->all || !nodes) {
-        free(nodes);
+    struct pp_node_index nodes;
+    if (!kinds->all || pp_node_index_build(&nodes, snapshot, NULL) < 0)
         return cli_fail("out of memory");
-    }
     for (size_t i = 0; i < kinds->count; i++)
         kinds->all[i].label = i < snapshot->power_count ? snapshot->powers[i].label : "unknown";
-    for (size_t i = 0; i < snapshot->node_count; i++)
-        nodes[i] = &snapshot->nodes[i];
-    qsort(nodes, snapshot->node_count, sizeof(void *), compare_nodes);
 
     for (const struct pp_task *task = tasks->all; task < tasks->all + tasks->count; task++) {
         if (task->stage != PP_TASK_SUCCEEDED)
             continue;
-        const struct pp_node *key = &(struct pp_node){.name = task->node ? task->node : ""};
-        const struct pp_node **found =
-            bsearch(&key, nodes, snapshot->node_count, sizeof(void *), compare_nodes);
-        size_t index = found ? (size_t)((*found)->power - snapshot->powers) : kinds->count - 1;
+        const struct pp_node *node = task->node ? pp_node_index_find(&nodes, task->node) : NULL;
+        size_t index = node ? (size_t)(node->power - snapshot->powers) : kinds->count - 1;
         kinds->all[index].tasks++;
         kinds->all[index].seconds += task->seconds;
     }
-    free(nodes);
+    pp_node_index_clear(&nodes);
     return CLI_OK;
 }
 

@@ -244,8 +244,9 @@ static int load_reservations(struct reader *reader)
 
 static int read_all(struct reader *reader)
 {
-    if (pp_db_index_nodes(&reader->context, reader->error) < 0 || find_gpu_tres(reader) < 0 ||
-        load_jobs(reader) < 0 || load_node_events(reader) < 0)
+    struct pp_db_context *context = &reader->context;
+    if (pp_node_index_build(&context->by_name, context->snapshot, reader->error) < 0 ||
+        find_gpu_tres(reader) < 0 || load_jobs(reader) < 0 || load_node_events(reader) < 0)
         return -1;
     return load_reservations(reader);
 }
@@ -272,7 +273,7 @@ int pp_history_load(struct pp_history *history, time_t since, const struct pp_sn
         result = read_all(&reader);
     slurm_list_destroy(reader.clusters);
     slurmdb_connection_close(&reader.connection);
-    free(reader.context.by_name);
+    pp_node_index_clear(&reader.context.by_name);
     return result;
 }
 

@@ -14,24 +14,6 @@ enum {
     TRES_ID_MEMORY = 2,
 };
 
-static int compare_nodes(const void *a, const void *b)
-{
-    return strcmp((*(const struct pp_node *const *)a)->name,
-                  (*(const struct pp_node *const *)b)->name);
-}
-
-int pp_db_index_nodes(struct pp_db_context *context, struct pp_error *error)
-{
-    size_t count = context->snapshot->node_count;
-    context->by_name = calloc(count + 1, sizeof(struct pp_node *));
-    if (!context->by_name)
-        return pp_fail_memory(error);
-    for (size_t i = 0; i < count; i++)
-        context->by_name[i] = &context->snapshot->nodes[i];
-    qsort(context->by_name, count, sizeof(struct pp_node *), compare_nodes);
-    return 0;
-}
-
 uint32_t *pp_db_nodes(const struct pp_db_context *context, const char *list, size_t *count,
                       struct pp_error *error)
 {
@@ -40,11 +22,8 @@ uint32_t *pp_db_nodes(const struct pp_db_context *context, const char *list, siz
         return NULL;
     uint32_t *indexes = calloc(hosts.count + 1, sizeof *indexes);
     for (size_t i = 0; indexes && i < hosts.count; i++) {
-        const struct pp_node *key = &(struct pp_node){.name = hosts.names[i]};
-        const struct pp_node **found =
-            bsearch(&key, context->by_name, context->snapshot->node_count, sizeof(struct pp_node *),
-                    compare_nodes);
-        indexes[i] = found ? (uint32_t)(*found - context->snapshot->nodes) : PP_REMOVED_NODE;
+        const struct pp_node *node = pp_node_index_find(&context->by_name, hosts.names[i]);
+        indexes[i] = node ? (uint32_t)(node - context->snapshot->nodes) : PP_REMOVED_NODE;
     }
     *count = hosts.count;
     pp_hosts_clear(&hosts);

@@ -3,20 +3,18 @@
 
 #include <slurm/slurmdb.h>
 
+#include "cluster/node_index.h"
 #include "report/history.h"
 #include "slurm/compat.h"
 
 /* What a record needs in order to be understood. */
 struct pp_db_context {
     const struct pp_snapshot *snapshot;
-    const struct pp_node **by_name;
+    struct pp_node_index by_name;
     unsigned gpu_tres; /* 0 when GPUs are not accounted */
     bool stores_steps;
     time_t now;
 };
-
-/* Sorts the snapshot's nodes into context->by_name, which the caller frees. */
-int pp_db_index_nodes(struct pp_db_context *context, struct pp_error *error);
 
 /* A host list as the snapshot's indexes, which the caller frees. */
 uint32_t *pp_db_nodes(const struct pp_db_context *context, const char *list, size_t *count,
