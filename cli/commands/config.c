@@ -11,7 +11,6 @@
 #include "output.h"
 #include "rank/power.h"
 #include "rank/score.h"
-#include "slurm/publish.h"
 #include "slurm/session.h"
 
 /* Leaves room for a site to put nodes in between. */

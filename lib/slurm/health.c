@@ -58,6 +58,5 @@ const char *pp_slurm_missing_option_call(void)
 const char *pp_snapshot_slurmd_version(const struct pp_snapshot *snapshot,
                                        const struct pp_node *node)
 {
-    const struct pp_loaded *loaded = (const struct pp_loaded *)snapshot;
-    return loaded->nodes->node_array[loaded->table_index[node - snapshot->nodes]].version;
+    return pp_loaded_node_info(snapshot, node)->version;
 }

@@ -1,4 +1,4 @@
-/* A snapshot with the messages that it borrows its strings from. For the load*.c files only. */
+/* A snapshot with the messages that it borrows its strings from. For lib/slurm only. */
 #pragma once
 
 #include "slurm/compat.h"
@@ -15,6 +15,14 @@ struct pp_loaded {
     struct pp_shared **shared; /* a hash table of kinds and of GRES in use */
     size_t shared_size;
 };
+
+/* Slurm's own record of a node of a loaded snapshot. */
+static inline const node_info_t *pp_loaded_node_info(const struct pp_snapshot *snapshot,
+                                                     const struct pp_node *node)
+{
+    const struct pp_loaded *loaded = (const struct pp_loaded *)snapshot;
+    return &loaded->nodes->node_array[loaded->table_index[node - snapshot->nodes]];
+}
 
 int pp_loaded_read_nodes(struct pp_loaded *loaded, struct pp_error *error);
 void pp_loaded_free_nodes(struct pp_loaded *loaded);

@@ -85,22 +85,16 @@ int pp_local_nodes(struct pp_hosts *nodes, struct pp_error *error)
     return pp_text_empty(name) ? pp_host_nodes(nodes, error) : pp_hosts_expand(name, nodes, error);
 }
 
-static const node_info_t *info_of(const struct pp_snapshot *snapshot, const struct pp_node *node)
-{
-    const struct pp_loaded *loaded = (const struct pp_loaded *)snapshot;
-    return &loaded->nodes->node_array[loaded->table_index[node - snapshot->nodes]];
-}
-
 bool pp_node_is_this_host(const struct pp_snapshot *snapshot, const struct pp_node *node)
 {
     const struct host host = this_host();
-    const node_info_t *info = info_of(snapshot, node);
+    const node_info_t *info = pp_loaded_node_info(snapshot, node);
     return runs_on(info, host.name) || runs_on(info, "localhost");
 }
 
 time_t pp_node_slurmd_start(const struct pp_snapshot *snapshot, const struct pp_node *node)
 {
-    return info_of(snapshot, node)->slurmd_start_time;
+    return pp_loaded_node_info(snapshot, node)->slurmd_start_time;
 }
 
 int pp_node_set_extra(const char *name, const char *extra, bool *refused, struct pp_error *error)
@@ -141,9 +135,4 @@ bool pp_slurmd_spool_path(const char *node, const char *file, char path[PATH_MAX
 bool pp_slurmd_log_path(const char *node, char path[PATH_MAX])
 {
     return expand_path(slurm_conf.slurmd_logfile, node, path);
-}
-
-const char *pp_slurm_cluster_name(void)
-{
-    return slurm_conf.cluster_name ? slurm_conf.cluster_name : "";
 }

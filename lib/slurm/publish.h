@@ -24,5 +24,3 @@ int pp_node_set_extra(const char *name, const char *extra, bool *refused, struct
  * False when slurm.conf has no such path. */
 bool pp_slurmd_spool_path(const char *node, const char *file, char path[PATH_MAX]);
 bool pp_slurmd_log_path(const char *node, char path[PATH_MAX]);
-
-const char *pp_slurm_cluster_name(void);

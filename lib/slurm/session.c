@@ -110,6 +110,11 @@ bool pp_slurm_privileged(void)
     return getuid() == 0 || getuid() == slurm_conf.slurm_user_id;
 }
 
+const char *pp_slurm_cluster_name(void)
+{
+    return slurm_conf.cluster_name ? slurm_conf.cluster_name : "";
+}
+
 uint64_t pp_slurm_cluster_id(void)
 {
     uint64_t id = pp_hash_text(PP_HASH_START, slurm_conf.cluster_name);

@@ -14,6 +14,7 @@ struct pp_site pp_slurm_site(void);
 /* Whether this is root or SlurmUser, from whom PrivateData hides nothing. */
 bool pp_slurm_privileged(void);
 
+const char *pp_slurm_cluster_name(void);
 /* Tells clusters apart, also two of the same name. */
 uint64_t pp_slurm_cluster_id(void);
 
