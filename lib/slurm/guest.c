@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "slurm/compat.h"
 #include "slurm/local_conf.h"
@@ -25,9 +24,8 @@ static void share_libslurm(void)
 int pp_slurm_open_as_guest(struct pp_error *error)
 {
     char path[PATH_MAX];
-    struct stat status;
     const char *named = getenv("SLURM_CONF");
-    bool found = pp_slurm_find_conf(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    bool found = pp_slurm_find_conf(path);
     if (!found && named)
         return pp_fail(
             error, "SLURM_CONF names '%s', which is missing, empty or not a readable file", named);

@@ -13,7 +13,8 @@ static bool try_file(char path[PATH_MAX], const char *prefix, const char *name)
 {
     struct stat status;
     snprintf(path, PATH_MAX, "%s%s", prefix, name);
-    return access(path, R_OK) == 0 && stat(path, &status) == 0 && status.st_size > 0;
+    return access(path, R_OK) == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           status.st_size > 0;
 }
 
 /* libslurm does not export its built-in path, which is PREFIX/etc unless a package changed it. */
