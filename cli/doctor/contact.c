@@ -98,7 +98,7 @@ bool cli_check_controller(struct cli_doctor *doctor)
     if (!check_munge(findings) || !check_ping(findings))
         return false;
     check_privacy(findings);
-    if (pp_slurm_site().private_nodes && !pp_slurm_privileged()) {
+    if (pp_slurm_check_nodes_visible(NULL) < 0) {
         cli_find(findings, CLI_SOUND, "controller", "answers; run as root to check nodes and jobs");
         return false;
     }

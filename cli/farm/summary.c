@@ -8,6 +8,7 @@
 #include "farm/parts.h"
 #include "output.h"
 #include "rank/power.h"
+#include "slurm/session.h"
 
 enum {
     LISTED_FAILURES = 50,
@@ -173,7 +174,7 @@ int cli_farm_summarize(struct cli_farm *farm, bool json)
     /* The work is done, so a cluster that cannot be read costs only the names of the kinds. */
     struct cli_cluster cluster = {0};
     struct kinds kinds = {0};
-    bool known = cli_cluster_load(&cluster) == CLI_OK;
+    bool known = pp_slurm_check_nodes_visible(NULL) == 0 && cli_cluster_load(&cluster) == CLI_OK;
     int status = tally(&farm->tasks, known ? cluster.snapshot : &(struct pp_snapshot){0}, &kinds);
     if (status == CLI_OK)
         status = json ? print_json(farm, &kinds) : print_text(farm, &kinds);

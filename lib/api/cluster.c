@@ -15,14 +15,13 @@ static int load(pp_cluster *cluster, struct pp_error *error)
     /* No will-run call follows a plan here, so the planner must not count on one. */
     cluster->settings.confirm = false;
 
-    /* The controller would log each query as a security violation. */
-    struct pp_site site = pp_slurm_site();
-    if (site.private_nodes && !pp_slurm_privileged())
-        return pp_fail(error, "PrivateData hides the nodes or partitions");
+    if (pp_slurm_check_nodes_visible(error))
+        return -1;
     cluster->snapshot = pp_snapshot_load(&cluster->settings, error);
     if (!cluster->snapshot || pp_snapshot_load_reservations(cluster->snapshot, error))
         return -1;
-    return site.switch_tree ? pp_snapshot_load_switches(cluster->snapshot, error) : 0;
+    return cluster->snapshot->site.switch_tree ? pp_snapshot_load_switches(cluster->snapshot, error)
+                                               : 0;
 }
 
 pp_cluster *pp_cluster_load(void)

@@ -110,6 +110,13 @@ bool pp_slurm_privileged(void)
     return getuid() == 0 || getuid() == slurm_conf.slurm_user_id;
 }
 
+int pp_slurm_check_nodes_visible(struct pp_error *error)
+{
+    if (pp_slurm_site().private_nodes && !pp_slurm_privileged())
+        return pp_fail(error, "PrivateData hides the nodes or partitions");
+    return 0;
+}
+
 const char *pp_slurm_cluster_name(void)
 {
     return slurm_conf.cluster_name ? slurm_conf.cluster_name : "";

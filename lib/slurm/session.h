@@ -14,6 +14,13 @@ struct pp_site pp_slurm_site(void);
 /* Whether this is root or SlurmUser, from whom PrivateData hides nothing. */
 bool pp_slurm_privileged(void);
 
+/*
+ * Comes before a node query that the user did not ask for: the controller logs each one that
+ * PrivateData forbids as a security violation. This also turns away operators, whom only the
+ * controller knows, so a command that exists to show nodes just asks, as sinfo does.
+ */
+int pp_slurm_check_nodes_visible(struct pp_error *error);
+
 const char *pp_slurm_cluster_name(void);
 /* Tells clusters apart, also two of the same name. */
 uint64_t pp_slurm_cluster_id(void);

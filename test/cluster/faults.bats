@@ -80,6 +80,10 @@ goes_through() { # NODE WARNING [PREFIX...]
   require_root
   three_nodes PrivateData=nodes,jobs
   goes_through n1 "job left unchanged: PrivateData hides the nodes" as_other_user
+  cd "$SANDBOX/work"
+  echo one >inputs
+  run -0 as_other_user prefer-power farm --inputs inputs --state farm -- true
+  assert_contains "$output" "1 of 1 succeeded"
   run -1 grep -i 'security violation' "$SANDBOX/log/slurmctld.log"
 }
 
