@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "settings/values.h"
+#include "slurm/host_count.h"
 
 /* Moves past the digits. False when there are none, or more than fit into Slurm's int. */
 static bool take_number(const char **text, uint32_t *number)
@@ -88,7 +88,8 @@ int pp_sbatch_array(const char *text, uint32_t *width, struct pp_error *error)
 /* libslurm would print its own complaint about a bad list, and set about expanding a vast one. */
 int pp_sbatch_hosts(const char *text, struct pp_hosts *hosts, struct pp_error *error)
 {
-    if (!pp_value_hosts_expandable(text))
+    struct pp_host_count count = pp_host_count(text);
+    if (!count.plain || count.hosts > PP_HOSTS_MAX || count.stems > PP_HOSTS_MAX_STEMS)
         return pp_fail(error, "'%.64s' is not a host list such as n[1-4,7], or is too large", text);
     return pp_hosts_expand(text, hosts, error);
 }

@@ -7,14 +7,9 @@
 #include <strings.h>
 
 #include "base/macros.h"
+#include "slurm/host_count.h"
 
 #define DIGITS "0123456789"
-
-enum {
-    LONGEST_RANGE = 65536, /* libslurm prints an error of its own beyond this */
-    MOST_STEMS = 1024,     /* libslurm's time grows with the square of these */
-    MOST_RANGE_DIGITS = 9,
-};
 
 char *pp_value_trim(char *text)
 {
@@ -127,64 +122,6 @@ int pp_value_list(const char *text, char **value, struct pp_error *error)
     return 0;
 }
 
-static const char *read_bound(const char *text, unsigned long *bound)
-{
-    size_t digits = strspn(text, DIGITS);
-    *bound = strtoul(text, NULL, 10);
-    return digits > 0 && digits <= MOST_RANGE_DIGITS ? text + digits : NULL;
-}
-
-/* Counts "[1-4,7]". Returns its closing bracket, or NULL when it is malformed. */
-static const char *count_ranges(const char *text, double *count)
-{
-    *count = 0;
-    do {
-        unsigned long low;
-        text = read_bound(text + 1, &low);
-        unsigned long high = low;
-        if (text && *text == '-')
-            text = read_bound(text + 1, &high);
-        if (!text || high < low || high - low >= LONGEST_RANGE)
-            return NULL;
-        *count += (double)(high - low + 1);
-    } while (*text == ',');
-    return *text == ']' ? text : NULL;
-}
-
-struct host_count {
-    double hosts; /* 0 for a malformed list */
-    double stems; /* names without their last range: r[1-2]n[1-9] has two */
-};
-
-/* Two ranges in one name can mean billions of hosts, which libslurm would set about listing. */
-static struct host_count count_hosts(const char *text)
-{
-    struct host_count total = {0}, name = {0};
-    for (; *text; text++) {
-        double in_ranges = 1;
-        if (*text == ',') {
-            total = (struct host_count){total.hosts + name.hosts, total.stems + name.stems};
-            name = (struct host_count){0};
-            continue;
-        }
-        if (*text == '[')
-            text = count_ranges(text, &in_ranges);
-        else if (!isalnum((unsigned char)*text) && !strchr("-_.", *text))
-            text = NULL;
-        if (!text)
-            return (struct host_count){0};
-        name.stems = MAX(name.hosts, 1);
-        name.hosts = name.stems * in_ranges;
-    }
-    return (struct host_count){total.hosts + name.hosts, total.stems + name.stems};
-}
-
-bool pp_value_hosts_expandable(const char *text)
-{
-    struct host_count count = count_hosts(text);
-    return count.hosts > 0 && count.hosts <= PP_SETTINGS_MAX_HOSTS && count.stems <= MOST_STEMS;
-}
-
 /* Drops spaces, but for one between two names, which is as good as a comma. */
 static void tidy_hosts(const char *text, char tidy[PP_SETTINGS_MAX_LINE + 1])
 {
@@ -203,14 +140,14 @@ int pp_value_hosts(const char *text, size_t *allowance, struct pp_hosts *hosts,
 {
     char tidy[PP_SETTINGS_MAX_LINE + 1];
     tidy_hosts(text, tidy);
-    struct host_count count = count_hosts(tidy);
-    if (count.hosts == 0)
+    struct pp_host_count count = pp_host_count(tidy);
+    if (!count.plain)
         return pp_fail(error, "'%s' is not a host list such as n[1-4,7]", text);
     if (count.hosts > (double)*allowance)
         return pp_fail(error, "the file names more than %d hosts", PP_SETTINGS_MAX_HOSTS);
-    if (count.stems > MOST_STEMS)
+    if (count.stems > PP_HOSTS_MAX_STEMS)
         return pp_fail(error, "'%s' has more than %d names before their last range", text,
-                       MOST_STEMS);
+                       PP_HOSTS_MAX_STEMS);
     *allowance -= (size_t)count.hosts;
     return pp_hosts_expand(pp_value_lower(tidy), hosts, error);
 }

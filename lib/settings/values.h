@@ -23,6 +23,3 @@ int pp_value_list(const char *text, char **value, struct pp_error *error);
 /* Takes the number of hosts from `allowance`, and refuses a longer list before expanding it. */
 int pp_value_hosts(const char *text, size_t *allowance, struct pp_hosts *hosts,
                    struct pp_error *error);
-
-/* Whether a host list of any length is well formed, and small enough to give to libslurm. */
-bool pp_value_hosts_expandable(const char *text);

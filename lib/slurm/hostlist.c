@@ -3,12 +3,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/text.h"
 #include "slurm/compat.h"
+#include "slurm/host_count.h"
 
 static int compare_names(const void *a, const void *b)
 {
     return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Stems that are written out one by one pass, as the controller's own lists have thousands. */
+static bool is_vast(const char *list)
+{
+    struct pp_host_count count = pp_host_count(list);
+    return count.hosts > PP_HOSTS_MAX ||
+           count.stems > (double)MAX(strlen(list), PP_HOSTS_MAX_STEMS);
 }
 
 int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *error)
@@ -16,6 +26,8 @@ int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *e
     *hosts = (struct pp_hosts){0};
     if (pp_text_empty(list))
         return 0;
+    if (is_vast(list))
+        return pp_fail(error, "the host list '%.64s' is too large", list);
     pp_hostlist parsed = slurm_hostlist_create(list);
     if (!parsed)
         return pp_fail(error, "'%s' is not a host list", list);

@@ -11,7 +11,7 @@ struct pp_hosts {
     size_t count;
 };
 
-/* NULL and "" give no hosts. */
+/* NULL and "" give no hosts. A list that would take libslurm long is refused at once. */
 int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *error);
 bool pp_hosts_has(const struct pp_hosts *hosts, const char *name);
 void pp_hosts_clear(struct pp_hosts *hosts);
