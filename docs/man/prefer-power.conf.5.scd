@@ -16,8 +16,8 @@ user must be able to read it. Configless Slurm does not distribute it: put it
 on a shared file system and name it with *config*.
 
 A mistake is reported with its file, its line and the nearest valid key. Until it
-is corrected, jobs go through untouched. *prefer-power doctor* checks the
-settings.
+is corrected, jobs go through untouched, and commands that rank nodes fail.
+*prefer-power doctor* checks the settings.
 
 # KEYS
 
@@ -64,9 +64,9 @@ These go on the plugin's line, or in the file before its first section.
 
 ## [weight]
 
-The weight that nodes publish is *core* x cores + *gpu* x GPUs, where GPUs are
-counted in V100s. After a change, run *prefer-power publish* on each node or
-restart slurmd.
+A node's weight is *core* x cores + *gpu* x GPUs, where GPUs are counted in
+V100s. The ranking follows a change at once. The *pp_weight* in a node's Extra
+follows when the node next publishes.
 
 *core* = _NUMBER_
 	Default 1.
@@ -126,14 +126,17 @@ scores.
 # SYNTAX
 
 The file is UTF-8, with or without a byte order mark, and with any kind of line
-end. Only comments may go beyond ASCII. Indentation, spaces around words and quotes around a value are
-ignored. Letter case matters only in names of partitions and features. A *#* or
-*;* at the start of a line or after a space begins a comment. When a key is
-repeated, the last value counts.
+end. Only comments may go beyond ASCII. Indentation, spaces around words and
+quotes around a value are ignored. Letter case matters only in paths and in names
+of partitions and features. A *#* or *;* at the start of a line or after a space
+begins a comment. When a key is repeated, the last value counts.
+
+Slurm reads plugstack.conf itself, and is stricter: it needs Unix line ends, no
+byte order mark, *optional* in lower case, and no spaces within an argument.
 
 *true*, *on* and *1* also mean *yes*, and *false*, *off* and *0* mean *no*. A
-_NUMBER_ has a decimal point, no unit and no thousands separator, and lies from
-0.000001 to 1e9. In *[weight]* and in a blend it may also be 0.
+_NUMBER_ is written as 1234.5, with no unit and no thousands separator, and lies
+from 0.000001 to 1e9. In *[weight]* and in a blend it may also be 0.
 
 # LIMITS
 
@@ -173,4 +176,4 @@ _prefer-power.conf.example_ shows every key, with comments.
 
 # SEE ALSO
 
-*prefer-power*(1), *spank*(8), *slurm.conf*(5)
+*prefer-power*(1), *prefer_power*(8), *spank*(8), *slurm.conf*(5)

@@ -26,12 +26,14 @@ not publish, and must be built for the Slurm series that loads it.
 
 # WORDS
 
-A comma list of at most one profile, and *explain*; or *off*. An unknown word is
-an error.
+After an equals sign, a comma list of at most one profile or *off*, and
+*explain*. A site can add profiles. An unknown word is an error, and no job is
+submitted.
 
 *auto*
-	The default: *gpu-ai* for a job that asks for GPUs, *cpu* for one that asks for
-	tasks, CPUs or whole nodes, and otherwise *weight*.
+	*gpu-ai* for a job that asks for GPUs, *cpu* for one that asks for tasks, CPUs
+	or whole nodes, and otherwise *weight*. It is the default, unless the site has
+	set another.
 
 *weight*
 	Cores + 10 x GPUs, with GPUs counted in V100s.

@@ -66,7 +66,11 @@ These are advice:
 	Jobs wait on a pin past the grace period, or on a ladder that no node can
 	satisfy any more.
 
-For example:
+*job*
+	The job _JOBID_ waits, and this is Slurm's reason. With it come *job-edit*, its
+	pin or ladder, and *job-nodes*, the idle nodes; both have the level *ok*.
+
+Example:
 
 ```
 prefer-power doctor

@@ -27,17 +27,17 @@ The nodes must see the state folder and this program under the same paths as the
 
 *--state* _FOLDER_
 	Holds the state, and the log of each input as *logs/*_NUMBER_*.log*. Default: the name of
-	_FILE_ with *.farm* added, in the current folder.
+	_FILE_ with *.farm* added, or _stdin.farm_, in the current folder.
 
 *--resume*
-	Goes on with the farm in the state folder, and runs every input that has not succeeded.
+	Go on with the farm in the state folder, and run every input that has not succeeded.
 	*--retries*, *--jobs* and *--sbatch* replace the stored values.
 
 *--json*
-	Prints the summary and the result of every input as JSON.
+	Print the summary and the result of every input as JSON. _farm.md_ in the manual has the keys.
 
 *--task* _TICKET_
-	Runs one attempt. Only the farm's own jobs use this.
+	Run one attempt. Only the farm's own jobs use this.
 
 The exit status is 0 only if every input succeeded.
 

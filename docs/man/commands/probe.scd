@@ -21,8 +21,10 @@ hwloc finds, which may be more than Slurm can allocate.
 	Measure without asking the controller.
 
 *--json*
-	Print one JSON object, with the keys *cores*, *gpus*, *cpu_gflops* and
-	*weight* among others.
+	Print one object with _cpu_, _packages_, _threads_, _cores_, _cpu_gflops_,
+	_numa_nodes_, _memory_gib_, _bandwidth_gbs_, _gpus_, _link_gbps_ and _weight_;
+	the lists _core_kinds_ and _gpu_kinds_; and, after *--measure*, _measured_. In
+	each object, _origins_ says where its figures are from.
 
 Example:
 

@@ -9,19 +9,20 @@ while stronger ones were idle. Running and resized jobs are listed as unknown.
 It exits with 1 on a cluster without slurmdbd.
 
 *--since* _WHEN_
-	The start of the period: an age such as *36h*, *7d* or *2w*, *today*,
-	*yesterday*, or a local time such as *2025-03-01* or *2025-03-01T08:30*. The
-	default is *7d*.
+	The start of the period: an age such as *90m*, *36h*, *7d*, *2w* or
+	*now-7days*; *today* or *yesterday*; or a local time such as *2025-03-01* or
+	*2025-03-01T08:30*. The default is *7d*.
 
 *--user* _USER_
-	Count only this user's jobs, given by name or number.
+	Count only this user's jobs, given by name or number. Other users' jobs still
+	decide which nodes were idle.
 
 *--threshold* _PERCENT_
-	List the jobs under this CPU efficiency. The default is 30.
+	List the jobs under this CPU efficiency, a whole number. The default is 30.
 
 *--json*
-	Print one JSON object, with the keys *jobs*, *kinds* and *total* among
-	others.
+	Print one JSON object. _report.md_ in the manual has its keys, and the meaning
+	of each column.
 
 *--csv*
 	Print the list of jobs as CSV. Text that a spreadsheet would run as a
