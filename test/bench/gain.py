@@ -10,8 +10,8 @@ FULL = {
     "gpu": (0.1, 0.3, 0.6, 0.9),
     "mixed": (0.3, 0.6),
     "seeds": range(3),
-    "span": 720,
-    "mean_seconds": 20,
+    "span": 680,
+    "mean_seconds": 24,
 }
 SMOKE = {"gpu": (0.3,), "mixed": (0.3,), "seeds": range(1), "span": 0.3, "mean_seconds": 0.2}
 
@@ -35,7 +35,7 @@ def trace_runs(smoke):
     if smoke:
         return [Run(labels, strategy.NODELIST, nodes, workload.trace_jobs(1e7)[:4])]
     jobs = workload.trace_jobs()
-    return [Run(labels, each, nodes, jobs, 12 * i) for i, each in enumerate(strategy.FOR_GPUS)]
+    return [Run(labels, each, nodes, jobs, 15 * i) for i, each in enumerate(strategy.FOR_GPUS)]
 
 
 def measure(smoke):

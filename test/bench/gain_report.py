@@ -89,7 +89,7 @@ def tables(results):
     yield by_strategy("GPU jobs: mean (95th percentile) turnaround, s", gpu, turnaround)
     yield by_strategy("Mixed jobs: mean (95th percentile) turnaround, s", mixed, turnaround)
     yield by_seed(results)
-    yield by_strategy("GPU jobs: median time from sbatch to the job's start, s", gpu, wait)
+    yield by_strategy("GPU jobs: median time from arrival to start, s", gpu, wait)
     yield by_strategy("GPU jobs: left untouched", gpu, untouched, OURS)
     yield targets_table(
         target(f"{ours.split()[-1]}: {name}", *rest)

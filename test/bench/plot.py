@@ -2,7 +2,7 @@
 
 from xml.sax.saxutils import escape
 
-WIDTH, MARGIN, LABELS, ROW, VALUE_ROOM = 800, 20, 170, 21, 50
+WIDTH, MARGIN, LABELS, ROW, VALUE_ROOM = 800, 20, 180, 21, 50
 INK, FAINT, OURS, OTHERS = "#1f2328", "#59636e", "#0969da", "#9aa4af"
 
 

@@ -53,17 +53,15 @@ class Run:
             for name, node in self.named.items()
             if node.kind in job.seconds
         )
-        submitted = time.time()
         options = [*job.options, *self.strategy.options(cluster, job), "--output=/dev/null"]
         said = cluster.run("sbatch", *options, input=SCRIPT.format(cases=cases, number=number))
-        outcome = outcome_of(said.stderr) if self.strategy.method else ""
-        return {"submitted": submitted, "outcome": outcome}
+        return {"outcome": outcome_of(said.stderr) if self.strategy.method else ""}
 
     def replay(self, cluster):
         """A record for each job."""
-        records, start = [], time.monotonic()
+        records, start = [], time.time() + self.delay
         for number, job in enumerate(self.jobs):
-            if abandoned(start + self.delay + job.arrival - time.monotonic()):
+            if abandoned(start + job.arrival - time.time()):
                 sys.exit(1)
             records.append(self.submit(cluster, number))
         ended = cluster.root / "work/ended"
@@ -73,11 +71,10 @@ class Run:
             if abandoned(1) or time.monotonic() > deadline:
                 raise SandboxError(f"jobs of '{self.strategy.name}' did not end")
         for number, name, began, end in map(str.split, lines):
-            record = records[int(number)]
-            submitted = record.pop("submitted")
+            record, arrival = records[int(number)], start + self.jobs[int(number)].arrival
             record["kind"] = self.named[name].kind
-            record["wait"] = round(float(began) - submitted, 3)
-            record["turnaround"] = round(float(end) - submitted, 3)
+            record["wait"] = round(float(began) - arrival, 3)
+            record["turnaround"] = round(float(end) - arrival, 3)
         if self.strategy.method not in (record["outcome"] for record in records):
             raise SandboxError(f"no job of '{self.strategy.name}' got a {self.strategy.method}")
         return records

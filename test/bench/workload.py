@@ -17,6 +17,8 @@ CORES_PER_SOCKET = {"icelake": 32, "zen2": 24}
 JOB_CORES = 8
 GPU_OPTIONS = ("--gres=gpu:1",)
 TRACE_SPEED_UP = 15_000
+# Sped up, a burst would come faster than sbatch can submit it.
+TRACE_LEAST_GAP = 0.08
 
 
 @dataclasses.dataclass(frozen=True)
@@ -102,12 +104,9 @@ def poisson_jobs(nodes, types, load, seed, span, mean_seconds):
 
 
 def trace_jobs(speed_up=TRACE_SPEED_UP):
-    speeds = gpu_speeds()
-    return [
-        Job(
-            float(row["arrival_s"]) / speed_up,
-            {gpu: int(row["steps"]) / speeds[row["job_type"]][gpu] / speed_up for gpu in GPUS},
-        )
-        for row in read_rows("gavel-trace.tsv")
-        if row["gpus"] == "1"
-    ]
+    speeds, jobs, arrival = gpu_speeds(), [], 0
+    for row in (row for row in read_rows("gavel-trace.tsv") if row["gpus"] == "1"):
+        arrival = max(float(row["arrival_s"]) / speed_up, arrival + TRACE_LEAST_GAP)
+        steps = int(row["steps"]) / speed_up
+        jobs.append(Job(arrival, {gpu: steps / speeds[row["job_type"]][gpu] for gpu in GPUS}))
+    return jobs
