@@ -1,11 +1,11 @@
 /* prefer-power config: the site's node lines, with a `pp_` feature for each set of like nodes. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/macros.h"
 #include "base/text.h"
 #include "cluster.h"
+#include "cluster/node_index.h"
 #include "config/features.h"
 #include "config/rewrite.h"
 #include "output.h"
@@ -16,14 +16,10 @@
 /* Leaves room for a site to put nodes in between. */
 #define WEIGHT_STEP 10
 
-struct entry {
-    const struct pp_node *node;
-    bool listed; /* on a node line */
-};
-
 struct config {
     const struct pp_snapshot *snapshot;
-    struct entry *entries; /* by name */
+    struct pp_node_index by_name;
+    bool *listed; /* by node: whether it is on a node line */
     struct cli_features features;
     unsigned *weights;        /* by power; zeros without --weights */
     struct json_object *json; /* NULL for text */
@@ -59,35 +55,27 @@ static int choose_weights(struct config *config, const struct pp_profile *profil
     return 0;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(((const struct entry *)a)->node->name, ((const struct entry *)b)->node->name);
-}
-
 /* `profile` is NULL without --weights. */
 static int prepare(struct config *config, const struct pp_profile *profile)
 {
     const struct pp_snapshot *snapshot = config->snapshot;
-    config->entries = calloc(snapshot->node_count + 1, sizeof *config->entries);
+    config->listed = calloc(snapshot->node_count + 1, sizeof *config->listed);
     config->weights = calloc(snapshot->power_count + 1, sizeof *config->weights);
-    if (!config->entries || !config->weights || cli_features_choose(&config->features, snapshot))
+    if (!config->listed || !config->weights ||
+        pp_node_index_build(&config->by_name, snapshot, NULL) ||
+        cli_features_choose(&config->features, snapshot))
         return -1;
-    for (size_t i = 0; i < snapshot->node_count; i++)
-        config->entries[i].node = &snapshot->nodes[i];
-    qsort(config->entries, snapshot->node_count, sizeof *config->entries, by_name);
     return profile ? choose_weights(config, profile) : 0;
 }
 
 /* A node that the controller does not show, such as a FUTURE one, stays as it is. */
 static struct cli_line_part part_for(struct config *config, const char *name)
 {
-    const struct entry wanted = {.node = &(struct pp_node){.name = name}};
-    struct entry *entry =
-        bsearch(&wanted, config->entries, config->snapshot->node_count, sizeof wanted, by_name);
-    if (!entry)
+    const struct pp_node *node = pp_node_index_find(&config->by_name, name);
+    if (!node)
         return (struct cli_line_part){0};
-    entry->listed = true;
-    size_t power = (size_t)(entry->node->power - config->snapshot->powers);
+    config->listed[node - config->snapshot->nodes] = true;
+    size_t power = (size_t)(node->power - config->snapshot->powers);
     return (struct cli_line_part){.feature = config->features.names[power],
                                   .weight = config->weights[power]};
 }
@@ -169,10 +157,9 @@ static void warn_about(const struct config *config, bool listed, const char *wha
     const char **names = calloc(config->snapshot->node_count + 1, sizeof *names);
     size_t count = 0;
     for (size_t i = 0; names && i < config->snapshot->node_count; i++) {
-        const struct entry *entry = &config->entries[i];
-        if (entry->listed == listed &&
-            (!listed || entry->node->kind->record_state != PP_RECORD_VALID))
-            names[count++] = entry->node->name;
+        const struct pp_node *node = &config->snapshot->nodes[i];
+        if (config->listed[i] == listed && (!listed || node->kind->record_state != PP_RECORD_VALID))
+            names[count++] = node->name;
     }
     char *list = count > 0 ? pp_hosts_fold(names, count) : NULL;
     if (list)
@@ -219,7 +206,8 @@ static int print_config(const struct cli_arguments *arguments, const struct cli_
                      : cli_fail("out of memory");
     json_object_put(config.json);
     cli_features_clear(&config.features);
-    free(config.entries);
+    pp_node_index_clear(&config.by_name);
+    free(config.listed);
     free(config.weights);
     return status;
 }
