@@ -34,11 +34,14 @@ int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *e
     slurm_hostlist_uniq(parsed);
     size_t count = (size_t)slurm_hostlist_count(parsed);
     hosts->names = calloc(count + 1, sizeof *hosts->names);
-    while (hosts->names && hosts->count < count &&
-           (hosts->names[hosts->count] = slurm_hostlist_shift(parsed)))
+    if (!hosts->names) {
+        slurm_hostlist_destroy(parsed);
+        return pp_fail_memory(error);
+    }
+    while (hosts->count < count && (hosts->names[hosts->count] = slurm_hostlist_shift(parsed)))
         hosts->count++;
     slurm_hostlist_destroy(parsed);
-    if (!hosts->names || hosts->count < count) {
+    if (hosts->count < count) {
         pp_hosts_clear(hosts);
         return pp_fail_memory(error);
     }
