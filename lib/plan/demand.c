@@ -229,6 +229,8 @@ int pp_demand_init(struct pp_demand *demand, const struct pp_snapshot *snapshot,
     demand->may_spread = demand->max_nodes > 1 || request->max_nodes > 1;
     apply_memory_limit(demand);
     read_room(demand);
+    if (demand->job_gpus && demand->job_gpus < demand->min_nodes)
+        return pp_fail(reason, "Slurm would refuse a list of more nodes than the job has GPUs");
     if (demand->max_nodes < demand->min_nodes)
         return pp_fail(reason, "the job's node count does not suit its tasks or its partition");
 

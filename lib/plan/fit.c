@@ -33,7 +33,7 @@ static uint64_t cores_for_tasks(const struct pp_demand *demand, uint64_t tasks, 
 {
     if (demand->tasks_per_core == 0)
         return howmany(cpus, threads);
-    threads = MIN(threads, (uint64_t)demand->tasks_per_core * demand->cpus_per_task);
+    threads = MAX(MIN(threads, (uint64_t)demand->tasks_per_core * demand->cpus_per_task), 1U);
     uint64_t unshared = tasks * howmany(demand->cpus_per_task, threads);
     return MAX(howmany(cpus, threads), demand->tasks_per_core == 1 ? unshared : 0);
 }
@@ -52,7 +52,9 @@ static uint64_t take_cpus(const struct pp_demand *demand, uint64_t tasks, uint64
     tasks = request->overcommit ? 1 : tasks;
     uint64_t cpus = MAX(tasks * demand->cpus_per_task, demand->min_cpus_per_node);
     uint64_t gpu_cpus = gpus * demand->cpus_per_gpu;
-    uint64_t cores = MAX(cores_for_tasks(demand, tasks, cpus, usable), howmany(gpu_cpus, usable));
+    uint64_t gpu_cores = howmany(gpu_cpus, demand->share.whole_node ? per_core : usable);
+    uint64_t cores = cores_for_tasks(demand, tasks, cpus, usable);
+    cores = MAX(cores, gpu_cores);
     if (site->whole_sockets)
         cores = roundup(cores, MAX(kind->cores / MAX(kind->sockets, 1U), 1U));
     if (demand->share.whole_node)

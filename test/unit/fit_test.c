@@ -108,6 +108,26 @@ TEST(a_whole_node_job_pays_for_all_of_its_gpus)
     assert_string_equal(fixture_plan(&f), "n1");
 }
 
+TEST(a_whole_node_has_all_threads_for_its_gpus)
+{
+    ADD_NODE(&f, .cores = 8, .threads = 2, .gres = "gpu:4");
+    parse_gres("gpu:1", &f.request.gres_per_node);
+    f.request.sharing = PP_SHARING_EXCLUSIVE;
+    f.request.threads_per_core = 1;
+    f.request.cpus_per_gpu = 3;
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
+TEST(more_nodes_than_gpus_cannot_be_listed)
+{
+    for (int i = 0; i < 2; i++)
+        ADD_NODE(&f, .cores = 4, .gres = "gpu:1");
+    parse_gres("gpu:1", &f.request.gres_per_job);
+    f.request.tasks = 4;
+    f.request.tasks_per_node = 2;
+    assert_contains(fixture_plan(&f), "more nodes than the job has GPUs");
+}
+
 TEST(default_memory_per_gpu_must_be_free_even_beside_mem)
 {
     ADD_NODE(&f, .cores = 4, .gres = "gpu:1");
@@ -181,6 +201,8 @@ int main(void)
         CASE(threads_that_are_not_counted_as_cpus_cannot_be_asked_for),
         CASE(under_cr_cpu_a_job_keeps_a_whole_core_and_pays_for_a_thread),
         CASE(a_whole_node_job_pays_for_all_of_its_gpus),
+        CASE(a_whole_node_has_all_threads_for_its_gpus),
+        CASE(more_nodes_than_gpus_cannot_be_listed),
         CASE(default_memory_per_gpu_must_be_free_even_beside_mem),
         CASE(memory_that_is_not_counted_must_still_be_installed),
         CASE(all_memory_costs_the_cpus_that_the_first_node_would),
