@@ -13,21 +13,26 @@ static void multiply(struct pp_take *take, uint64_t copies)
         take->gres[i] *= copies;
 }
 
-/* Each task is taken to split evenly over its fewest nodes. Returns whether all of them fit. */
-static bool take_strongest(struct pp_plan *plan, const struct pp_candidates *sorted)
+/* Each of the array's tasks is taken to split evenly into pieces. Returns whether all of them fit.
+ */
+static bool take_strongest(struct pp_plan *plan, const struct pp_candidates *sorted,
+                           uint32_t pieces)
 {
     const struct pp_demand *demand = &plan->demand;
-    uint32_t tasks = howmany(MAX(demand->tasks, 1U), demand->min_nodes);
-    uint32_t gpus = (uint32_t)howmany(MIN(demand->job_gpus, UINT32_MAX), demand->min_nodes);
+    uint32_t tasks = howmany(MAX(demand->tasks, 1U), pieces);
+    uint32_t gpus = (uint32_t)howmany(MIN(demand->job_gpus, UINT32_MAX), pieces);
     uint64_t width = demand->request->array_width;
-    uint64_t missing = width * demand->min_nodes;
+    uint64_t missing = width * pieces;
+    /* The pieces of one task may share a node, unless it needs that many nodes. */
+    uint64_t most = pieces > demand->min_nodes ? missing : width;
+    plan->take_count = 0;
     for (size_t i = 0; i < sorted->count && missing > 0; i++) {
         const struct pp_candidate *next = &sorted->items[i];
         if (next->fit.tasks < tasks || next->fit.gpus < gpus)
             continue;
         struct pp_take take = pp_fit_take(demand, next->ranked.node, tasks, gpus);
         uint64_t copies = demand->needs_idle ? 1 : pp_fit_copies(demand, &take);
-        copies = MIN(copies, MIN(missing, width));
+        copies = MIN(copies, MIN(missing, most));
         if (copies == 0)
             continue;
         multiply(&take, copies);
@@ -35,7 +40,20 @@ static bool take_strongest(struct pp_plan *plan, const struct pp_candidates *sor
         plan->slowest = next->ranked.score;
         missing -= copies;
     }
-    return missing == 0;
+    return missing == 0 && plan->take_count > 0;
+}
+
+/* Tries the fewest nodes for each task, and then more, as far as Slurm may spread one. */
+static bool take_spreading(struct pp_plan *plan, const struct pp_candidates *sorted)
+{
+    const struct pp_demand *demand = &plan->demand;
+    uint32_t pieces = demand->min_nodes;
+    while (!take_strongest(plan, sorted, pieces)) {
+        if (pieces == demand->max_nodes || demand->min_nodes > 1)
+            return false;
+        pieces = MIN(pieces < 8 ? pieces + 1 : 2 * pieces, demand->max_nodes);
+    }
+    return true;
 }
 
 static int exclude_the_rest(struct pp_plan *plan, struct pp_error *error)
@@ -76,11 +94,10 @@ static int exclude_the_rest(struct pp_plan *plan, struct pp_error *error)
 int pp_pool_fill(struct pp_plan *plan, struct pp_candidates *candidates, struct pp_error *error)
 {
     pp_candidates_sort(candidates);
-    uint64_t most = (uint64_t)plan->demand.request->array_width * plan->demand.min_nodes;
-    plan->takes = calloc(MIN(candidates->count, most) + 1, sizeof *plan->takes);
+    plan->takes = calloc(candidates->count + 1, sizeof *plan->takes);
     if (!plan->takes)
         return pp_fail_memory(error);
-    if (take_strongest(plan, candidates) && plan->take_count > 0)
+    if (take_spreading(plan, candidates))
         return exclude_the_rest(plan, error);
     plan->take_count = 0;
     return 0;

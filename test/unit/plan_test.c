@@ -70,6 +70,12 @@ TEST(a_pool_keeps_what_the_tasks_need)
     assert_contains(fixture_plan(&f), "larger than the free nodes");
 }
 
+TEST(a_pool_counts_on_tasks_that_span_nodes)
+{
+    f.request = (struct pp_request){.batch = true, .array_width = 2, .tasks = 12};
+    assert_string_equal(fixture_plan(&f), "n1");
+}
+
 TEST(a_pool_of_like_nodes_keeps_its_spares)
 {
     f.nodes[3].state = PP_NODE_DRAINED;
@@ -187,6 +193,7 @@ int main(void)
         PLAN_TEST(brackets_keep_the_nodes_on_one_feature),
         PLAN_TEST(a_topology_keeps_the_nodes_on_one_leaf),
         PLAN_TEST(a_pool_keeps_what_the_tasks_need),
+        PLAN_TEST(a_pool_counts_on_tasks_that_span_nodes),
         PLAN_TEST(a_pool_of_like_nodes_keeps_its_spares),
         PLAN_TEST(array_widths),
         PLAN_TEST(a_ladder_has_only_rungs_that_hold_the_job),
