@@ -64,7 +64,8 @@ void pp_client_register(spank_t spank, int argc, char **argv)
     static struct spank_option flag = {
         .name = "prefer-power",
         .arginfo = "WORDS",
-        .usage = "run on the most powerful free nodes. WORDS: a profile (auto, weight, cpu, cores, "
+        .usage = "run on the most powerful free nodes. =WORDS is optional: a profile (auto, "
+                 "weight, cpu, cores, "
                  "memory, gpu-ai, gpu-fp32, gpu-fp64), explain, or off",
         .has_arg = 2,
         .cb = take_flag,

@@ -90,6 +90,7 @@ int pp_submission_read(struct pp_submission *submission, bool later_component,
     if (pp_description_read(job, request, error))
         return -1;
     request->batch = submission->client == PP_CLIENT_SBATCH;
+    request->maybe_heterogeneous = request->batch && !submission->script;
     request->immediate |= pp_option_given("immediate");
     request->no_pin = find_no_pin(submission, &site);
     if (!request->no_touch)

@@ -72,7 +72,9 @@ const char *pp_text_nearest(const char *word, const char *const *candidates, siz
     const char *nearest = NULL;
     size_t least = strlen(word) / 2 + 2;
     for (size_t i = 0; i < count; i++) {
-        size_t distance = edit_distance(word, candidates[i]);
+        /* "gpu" means gpu-ai, not cpu. */
+        bool begun = strlen(word) > 2 && strncasecmp(word, candidates[i], strlen(word)) == 0;
+        size_t distance = begun ? 0 : edit_distance(word, candidates[i]);
         if (distance < least) {
             least = distance;
             nearest = candidates[i];

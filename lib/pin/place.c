@@ -218,10 +218,9 @@ static int place(struct pp_placement *placement, struct pp_error *error)
         pp_error_set(&plan->reason, "%s", refusal);
         return 0;
     }
-    /* The controller would log each query as a security violation. */
     struct pp_site site = pp_slurm_site();
-    if (site.private_nodes && !pp_slurm_privileged())
-        return pp_fail(error, "PrivateData hides the nodes or partitions");
+    if (pp_slurm_check_nodes_visible(error))
+        return -1;
     if (!placement->can_tag)
         request->no_pin = "both --delay-boot and --comment are in use, so a pin cannot be tagged";
 

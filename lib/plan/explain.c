@@ -51,32 +51,47 @@ static void write_groups(const char *heading, struct entry *entries, size_t coun
     free(names);
 }
 
-static const char *why_not(const struct pp_plan *plan, const struct pp_node *node)
+static const char *why_not(const struct pp_plan *plan, const struct pp_node *node,
+                           const struct pp_score *bar)
 {
     const struct pp_demand *demand = &plan->demand;
-    if (plan->outcome == PP_OUTCOME_LADDER) {
-        enum pp_misfit misfit = pp_fit_ever(demand, node).misfit;
-        return misfit == PP_FITS ? NULL : pp_misfit_text(misfit, node);
-    }
     enum pp_misfit misfit = pp_fit_now(demand, node).misfit;
     if (misfit != PP_FITS)
         return pp_misfit_text(misfit, node);
     struct pp_score now = pp_score_node(&plan->profile, node, &demand->share);
-    if (plan->take_count && pp_score_compare(&now, &plan->slowest) >= 0)
+    if (bar && pp_score_compare(&now, bar) >= 0)
         return "partly in use";
     return demand->max_nodes > 1 ? "free, but no help with the rest of the job" : "free";
 }
 
-/* What a node must beat to count as passed over. False when all do, since none was chosen. */
-static bool find_bar(const struct pp_plan *plan, struct pp_score *bar)
+/* Where a ladder would lead if the job started now. The node is NULL when none is free. */
+static struct pp_ranked best_free(const struct pp_plan *plan)
 {
     const struct pp_demand *demand = &plan->demand;
-    const struct pp_node *top = pp_snapshot_node(demand->snapshot, plan->ladder.witness);
-    if (plan->outcome == PP_OUTCOME_LADDER && top)
-        *bar = pp_score_idle(&plan->profile, top->power, &demand->share);
-    else
-        *bar = plan->slowest;
-    return plan->outcome != PP_OUTCOME_UNTOUCHED;
+    struct pp_ranked best = {0};
+    for (size_t i = 0; i < demand->snapshot->node_count; i++) {
+        const struct pp_node *node = &demand->snapshot->nodes[i];
+        struct pp_ranked next = {node, pp_score_node(&plan->profile, node, &demand->share)};
+        if (pp_fit_now(demand, node).misfit == PP_FITS &&
+            (!best.node || pp_ranked_compare(&next, &best) < 0))
+            best = next;
+    }
+    return best;
+}
+
+/* Those that are stronger than the bar or, with none, all. */
+static void write_passed_over(const struct pp_plan *plan, const bool *chosen,
+                              const struct pp_score *bar, struct entry *entries, FILE *out)
+{
+    const struct pp_snapshot *snapshot = plan->demand.snapshot;
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        const struct pp_node *node = &snapshot->nodes[i];
+        struct pp_score score = pp_score_idle(&plan->profile, node->power, &plan->demand.share);
+        if (!chosen[i] && (!bar || pp_score_compare(&score, bar) < 0))
+            entries[count++] = (struct entry){why_not(plan, node, bar), node->name};
+    }
+    write_groups("passed over:", entries, count, MAX_REASONS, out);
 }
 
 static void write_nodes(const struct pp_plan *plan, FILE *out)
@@ -84,26 +99,19 @@ static void write_nodes(const struct pp_plan *plan, FILE *out)
     const struct pp_snapshot *snapshot = plan->demand.snapshot;
     struct entry *entries = calloc(snapshot->node_count + 1, sizeof *entries);
     bool *chosen = calloc(snapshot->node_count + 1, sizeof *chosen);
-    size_t count = 0;
-    struct pp_score bar;
-    bool has_bar = find_bar(plan, &bar);
-    for (; entries && chosen && has_bar && count < plan->take_count; count++) {
-        const struct pp_node *node = plan->takes[count].node;
-        entries[count] = (struct entry){node->power->label, node->name};
-        chosen[node - snapshot->nodes] = true;
+    bool ladder = plan->outcome == PP_OUTCOME_LADDER;
+    struct pp_ranked best = ladder ? best_free(plan) : (struct pp_ranked){0};
+    size_t count = ladder ? best.node != NULL : plan->take_count;
+    if (entries && chosen) {
+        for (size_t i = 0; i < count; i++) {
+            const struct pp_node *node = ladder ? best.node : plan->takes[i].node;
+            entries[i] = (struct entry){node->power->label, node->name};
+            chosen[node - snapshot->nodes] = true;
+        }
+        write_groups(ladder ? "best now:" : "chosen:", entries, count, MAX_CHOSEN_KINDS, out);
+        const struct pp_score *bar = ladder ? &best.score : &plan->slowest;
+        write_passed_over(plan, chosen, count ? bar : NULL, entries, out);
     }
-    write_groups("chosen:", entries, count, MAX_CHOSEN_KINDS, out);
-
-    count = 0;
-    for (size_t i = 0; entries && chosen && i < snapshot->node_count; i++) {
-        const struct pp_node *node = &snapshot->nodes[i];
-        struct pp_score score = pp_score_idle(&plan->profile, node->power, &plan->demand.share);
-        if (chosen[i] || (has_bar && pp_score_compare(&score, &bar) >= 0))
-            continue;
-        entries[count] = (struct entry){why_not(plan, node), node->name};
-        count += entries[count].group != NULL;
-    }
-    write_groups("passed over:", entries, count, MAX_REASONS, out);
     free(entries);
     free(chosen);
 }
@@ -133,7 +141,10 @@ void pp_explain(const struct pp_request *request, const struct pp_plan *plan, FI
     if (partition && !read.partitions)
         read.partitions = partition->name;
     fprintf(out, "%-12s", "request:");
+    long blank = ftell(out);
     pp_request_describe(&read, out);
+    if (ftell(out) == blank)
+        fputs(" the defaults", out);
     fprintf(out, "\n%-12s %s\n%-12s ", "profile:", plan->profile.name, "outcome:");
     pp_explain_outcome(plan, out);
     if (plan->outcome != PP_OUTCOME_LADDER && *plan->no_ladder.text)

@@ -45,6 +45,12 @@ static const char *harm_of_several_nodes(const struct pp_demand *demand)
     return NULL;
 }
 
+/* Whether its pin is a list of the nodes to keep off. */
+static bool excludes(const struct pp_request *request)
+{
+    return request->array_width || request->maybe_heterogeneous;
+}
+
 /* Why a pin could leave the job worse off than it is, or NULL. */
 static const char *harm_of_pin(const struct pp_demand *demand, const struct pp_settings *settings)
 {
@@ -63,9 +69,11 @@ static const char *harm_of_pin(const struct pp_demand *demand, const struct pp_s
         return "with OverSubscribe, the job could share a node beside idle ones";
     if (!demand->partition->up)
         return "the partition is not up";
-    if (request->array_width && request->excluded.count)
-        return "the array has its own --exclude";
-    if (pp_request_several_partitions(request) && (request->array_width || !settings->confirm))
+    if (excludes(request) && request->excluded.count)
+        return request->array_width
+                   ? "the array has its own --exclude"
+                   : "the job has its own --exclude, and its script came through a pipe";
+    if (pp_request_several_partitions(request) && (excludes(request) || !settings->confirm))
         return "with several partitions, choosing nodes could change the partition";
     bool several = demand->min_nodes > 1 || (demand->max_nodes > 1 && request->shapes_nodes);
     return several ? harm_of_several_nodes(demand) : NULL;
@@ -104,10 +112,11 @@ static void judge_pin(struct pp_plan *plan)
         pp_error_set(&plan->reason, "no free nodes%s can hold the job now",
                      demand->snapshot->site.topology && demand->max_nodes > 1 ? " on one switch"
                                                                               : "");
-    else if (array && plan->excluded_count == 0)
-        pp_error_set(&plan->reason, "the array leaves no weaker node to exclude");
+    else if (excludes(demand->request) && plan->excluded_count == 0)
+        pp_error_set(&plan->reason, "the %s leaves no weaker node to exclude",
+                     array ? "array" : "job");
     else
-        plan->outcome = array ? PP_OUTCOME_POOL : PP_OUTCOME_NODELIST;
+        plan->outcome = excludes(demand->request) ? PP_OUTCOME_POOL : PP_OUTCOME_NODELIST;
 }
 
 static int pin(struct pp_plan *plan, const struct pp_settings *settings, struct pp_error *error)
@@ -124,10 +133,12 @@ static int pin(struct pp_plan *plan, const struct pp_settings *settings, struct 
     struct pp_candidates candidates;
     int result = pp_candidates_find(demand, &plan->profile, &candidates, error);
     if (result == 0 && demand->request->array_width)
-        result = pp_pool_fill(plan, &candidates, error);
+        result = pp_pool_take(plan, &candidates, error);
     else if (result == 0)
         result = pp_choose(demand, &candidates, error) ? -1 : take_chosen(plan, &candidates, error);
     free(candidates.items);
+    if (result == 0 && excludes(demand->request) && plan->take_count > 0)
+        result = pp_pool_exclude(plan, error);
     if (result == 0)
         judge_pin(plan);
     return result;

@@ -56,7 +56,7 @@ static bool take_spreading(struct pp_plan *plan, const struct pp_candidates *sor
     return true;
 }
 
-static int exclude_the_rest(struct pp_plan *plan, struct pp_error *error)
+int pp_pool_exclude(struct pp_plan *plan, struct pp_error *error)
 {
     const struct pp_demand *demand = &plan->demand;
     const struct pp_snapshot *snapshot = demand->snapshot;
@@ -73,6 +73,7 @@ static int exclude_the_rest(struct pp_plan *plan, struct pp_error *error)
      */
     const struct pp_take *top = &plan->takes[0];
     struct pp_score strongest = pp_score_node(&plan->profile, top->node, &demand->share);
+    bool keeps_spares = demand->request->array_width > 0;
     int least = pp_score_compare(&strongest, &plan->slowest) == 0 ? 0 : -1;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
@@ -84,21 +85,20 @@ static int exclude_the_rest(struct pp_plan *plan, struct pp_error *error)
         bool ties_by_weight = pp_node_idle(&seen) == pp_node_idle(top->node) &&
                               node->power->weight >= top->node->power->weight;
         int order = pp_score_compare(&score, &plan->slowest);
-        if (order > least || (order == 0 && !ties_by_weight))
+        if (!keeps_spares || order > least || (order == 0 && !ties_by_weight))
             plan->excluded[plan->excluded_count++] = node;
     }
     free(needed);
     return 0;
 }
 
-int pp_pool_fill(struct pp_plan *plan, struct pp_candidates *candidates, struct pp_error *error)
+int pp_pool_take(struct pp_plan *plan, struct pp_candidates *candidates, struct pp_error *error)
 {
     pp_candidates_sort(candidates);
     plan->takes = calloc(candidates->count + 1, sizeof *plan->takes);
     if (!plan->takes)
         return pp_fail_memory(error);
-    if (take_spreading(plan, candidates))
-        return exclude_the_rest(plan, error);
-    plan->take_count = 0;
+    if (!take_spreading(plan, candidates))
+        plan->take_count = 0;
     return 0;
 }

@@ -42,6 +42,8 @@ struct pp_request {
     uint32_t array_width; /* how many of an array's tasks may run at once */
     bool waits;           /* held, dependent or with a begin time */
     bool immediate;
+    /* Slurm would keep any later component off the nodes of a list, for good. */
+    bool maybe_heterogeneous;
     bool shapes_nodes; /* --contiguous, --spread-job and the like */
 
     /* Why the job cannot be touched at all, or cannot be pinned: a reason for the user. */

@@ -52,6 +52,15 @@ is_unedited() { # JOB
   assert_contains "$output" "untouched: the job is heterogeneous"
 }
 
+@test "a heterogeneous script that comes through a pipe keeps its later components free" {
+  with_features
+  piped() { printf '%s\n' '#!/bin/sh' '#SBATCH --prefer-power -o /dev/null' "$@" | sbatch --parsable; }
+  job=$(piped '#SBATCH -n2' '#SBATCH hetjob' '#SBATCH -c8' true)
+  assert_equal "$(job_field "$job+1" ExcNodeList)" "(null)"
+  wait_for_idle
+  assert_equal "$(job_nodes "$(piped '#SBATCH -N2 -n2' true)")" n3,n4
+}
+
 @test "a job spans no more switches than it would have" {
   printf '%s\n' 'SwitchName=s1 Nodes=n1,n4' 'SwitchName=s2 Nodes=n2,n3' \
     'SwitchName=top Switches=s1,s2' >"$BATS_TEST_TMPDIR/topology.conf"

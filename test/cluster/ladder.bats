@@ -69,6 +69,13 @@ reconfigure() {
   assert_equal "$(job_nodes "$(submit --prefer-power --prefer=old)")" n3
 }
 
+@test "explain says where the ladder leads now" {
+  occupy n5
+  run -0 explained
+  assert_contains "$output" "best now:    n4"
+  assert_contains "$output" "passed over: n5: busy"
+}
+
 @test "srun and a job on several nodes take a nodelist" {
   assert_contains "$(srun --prefer-power=explain true 2>&1)" "nodelist n5"
   job=$(submit --prefer-power -N2)
