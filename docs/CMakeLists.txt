@@ -1,8 +1,9 @@
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/plugstack.conf.example
         TYPE DOC OPTIONAL)
-file(GLOB manual CONFIGURE_DEPENDS *.md)
+file(GLOB manual CONFIGURE_DEPENDS *.md *.svg *.example)
 install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs)
+install(FILES examples/farm.py DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs/examples)
 install(FILES monitoring/alerts.yml monitoring/dashboard.json
         DESTINATION ${CMAKE_INSTALL_DATADIR}/prefer-power OPTIONAL)
 

@@ -99,7 +99,9 @@ int pp_submission_read(struct pp_submission *submission, bool later_component,
 
     /* --delay-boot governs reboots for features, so it is free only where there are none. */
     placement->tag_in_comment = job->delay_boot != NO_VAL || site.node_features_plugin;
-    placement->can_tag = !placement->tag_in_comment || pp_text_empty(job->comment);
+    /* A job_submit plugin may rewrite a comment. */
+    placement->can_tag =
+        !placement->tag_in_comment || (pp_text_empty(job->comment) && !site.submit_rules);
     placement->dry_run = pp_option_given("test-only");
     return 0;
 }

@@ -23,7 +23,7 @@ const struct cli_command cli_command_farm = {
     .name = "farm",
     .summary = "Run a command once for each input, on the strongest free nodes",
     .operands = "-- COMMAND [ARGUMENT...]",
-    .examples = "  prefer-power farm --inputs samples.txt -- ./align {} --out {}.bam\n"
+    .examples = "  prefer-power farm --inputs samples.txt --sbatch=-c4 -- ./align {} --out {}.bam\n"
                 "  ls *.xyz | prefer-power farm --inputs - --sbatch='-c 8 -t 30' -- ./relax\n"
                 "  prefer-power farm --resume --state samples.txt.farm\n",
     .options =

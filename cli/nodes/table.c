@@ -116,8 +116,9 @@ static void set_gpus(struct libscols_line *line, const struct pp_gpus *gpus)
 }
 
 /* Says whether there are any. */
-static bool set_notes(struct libscols_line *line, const struct pp_node *node)
+static bool set_notes(struct libscols_line *line, const struct pp_ranked *ranked)
 {
+    const struct pp_node *node = ranked->node;
     static const char *const records[] = {
         [PP_RECORD_MISSING] = "no record",
         [PP_RECORD_FOREIGN] = "foreign Extra",
@@ -126,6 +127,8 @@ static bool set_notes(struct libscols_line *line, const struct pp_node *node)
     };
     if (node->power->below_peers)
         cli_table_set(line, NOTES, "slow %s", pp_power_shortfall(node->power));
+    if (ranked->score.last_resort)
+        append(line, NOTES, "; ", "last choice");
     if (node->power->unknown_gpu)
         append(line, NOTES, "; ", "unknown GPU");
     if (node->kind->record_state != PP_RECORD_VALID)
@@ -183,7 +186,7 @@ static int fill(struct libscols_table *table, const struct cli_ranking *ranking,
         if (!line || set_hosts(line, &rows[i]) != 0)
             return -1;
         set_figures(line, first, best);
-        has_notes |= set_notes(line, first->node);
+        has_notes |= set_notes(line, first);
         has_scores |= first->node->power->factor != 1;
     }
     set_flag(table, SCORE, has_scores ? 0 : SCOLS_FL_HIDDEN);

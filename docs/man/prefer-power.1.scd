@@ -31,6 +31,10 @@ plugin, described in *prefer-power.conf*(5).
 Unless a command says otherwise: 0 on success, 1 on failure, and 2 for a mistake
 in the arguments. Errors go to standard error.
 
+# LIMITS
+
+A host list may name up to 200,000 hosts. A larger one is refused at once.
+
 # ENVIRONMENT
 
 *SLURM_CONF*

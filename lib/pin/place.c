@@ -51,8 +51,7 @@ static int make_edit(struct pp_placement *placement, uint32_t nonce, struct pp_e
     if (plan->outcome == PP_OUTCOME_POOL)
         kind = PP_TAG_POOL;
     else if (plan->outcome == PP_OUTCOME_NODELIST)
-        kind = plan->take_count > MAX(placement->request.min_nodes, 1U) ? PP_TAG_WIDER_NODELIST
-                                                                        : PP_TAG_NODELIST;
+        kind = plan->take_count > plan->demand.min_nodes ? PP_TAG_WIDER_NODELIST : PP_TAG_NODELIST;
     *edit = (struct pp_edit){plan->outcome, pp_plan_value(plan), 0, placement->tag_in_comment};
     if (!edit->value)
         return pp_fail_memory(error);

@@ -192,8 +192,9 @@ static void bound_nodes(struct pp_demand *demand)
     if (demand->partition->max_nodes)
         most = MIN(most, demand->partition->max_nodes);
     /* A release can restore a count of one or leave it alone, but it does not know any other. */
-    if (request->min_nodes > 1)
-        most = MIN(most, request->min_nodes);
+    uint32_t required = MAX(request->min_nodes, demand->partition->min_nodes);
+    if (required > 1)
+        most = MIN(most, required);
     /* Each further node adds a full --ntasks-per-node, so only a lack of GPUs justifies one. */
     if (request->tasks_per_node && demand->job_gpus)
         demand->tasks = 0;

@@ -69,6 +69,8 @@ static const char *harm_of_pin(const struct pp_demand *demand, const struct pp_s
         return "with OverSubscribe, the job could share a node beside idle ones";
     if (!demand->partition->up)
         return "the partition is not up";
+    if (excludes(request) && demand->snapshot->site.submit_rules)
+        return "a job_submit plugin may have its own use for --exclude";
     if (excludes(request) && request->excluded.count)
         return request->array_width
                    ? "the array has its own --exclude"

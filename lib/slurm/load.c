@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "base/text.h"
+#include "cluster/node_index.h"
 #include "rank/power.h"
 #include "slurm/hostlist.h"
 #include "slurm/loaded.h"
@@ -203,23 +204,16 @@ int pp_snapshot_load_reservations(struct pp_snapshot *snapshot, struct pp_error 
     return 0;
 }
 
-static int compare_node_names(const void *a, const void *b)
-{
-    return strcmp((*(struct pp_node *const *)a)->name, (*(struct pp_node *const *)b)->name);
-}
-
-static int mark_leaf(struct pp_node **by_name, size_t count, const char *list, uint32_t leaf,
+static int mark_leaf(const struct pp_node_index *index, const char *list, uint32_t leaf,
                      struct pp_error *error)
 {
     struct pp_hosts hosts;
     if (pp_hosts_expand(list, &hosts, error))
         return -1;
     for (size_t i = 0; i < hosts.count; i++) {
-        const struct pp_node *wanted = &(struct pp_node){.name = hosts.names[i]};
-        struct pp_node **found =
-            bsearch(&wanted, by_name, count, sizeof(struct pp_node *), compare_node_names);
-        if (found)
-            (*found)->leaf_switch = leaf;
+        struct pp_node *node = (struct pp_node *)pp_node_index_find(index, hosts.names[i]);
+        if (node)
+            node->leaf_switch = leaf;
     }
     pp_hosts_clear(&hosts);
     return 0;
@@ -227,23 +221,17 @@ static int mark_leaf(struct pp_node **by_name, size_t count, const char *list, u
 
 static int mark_leaves(struct pp_snapshot *snapshot, char *lines, struct pp_error *error)
 {
-    struct pp_node **by_name = calloc(snapshot->node_count + 1, sizeof(struct pp_node *));
-    if (!by_name)
-        return pp_fail_memory(error);
-    for (size_t i = 0; i < snapshot->node_count; i++)
-        by_name[i] = &snapshot->nodes[i];
-    qsort(by_name, snapshot->node_count, sizeof(struct pp_node *), compare_node_names);
-
-    int result = 0;
+    struct pp_node_index index;
+    int result = pp_node_index_build(&index, snapshot, error);
     uint32_t leaf = 0;
     for (char *line; result == 0 && (line = strsep(&lines, "\n"));) {
         char *list = strstr(line, " Nodes=");
         if (!list || !strstr(line, " Level=0 "))
             continue;
         list += strlen(" Nodes=");
-        result = mark_leaf(by_name, snapshot->node_count, strsep(&list, " "), ++leaf, error);
+        result = mark_leaf(&index, strsep(&list, " "), ++leaf, error);
     }
-    free(by_name);
+    pp_node_index_clear(&index);
     return result;
 }
 

@@ -55,10 +55,11 @@ is_unedited() { # JOB
 @test "a heterogeneous script that comes through a pipe keeps its later components free" {
   with_features
   piped() { printf '%s\n' '#!/bin/sh' '#SBATCH --prefer-power -o /dev/null' "$@" | sbatch --parsable; }
+  assert_equal "$(job_nodes "$(piped '#SBATCH -N2 -n2' true)")" n3,n4
+  wait_for_idle
   job=$(piped '#SBATCH -n2' '#SBATCH hetjob' '#SBATCH -c8' true)
   assert_equal "$(job_field "$job+1" ExcNodeList)" "(null)"
   wait_for_idle
-  assert_equal "$(job_nodes "$(piped '#SBATCH -N2 -n2' true)")" n3,n4
 }
 
 @test "a job spans no more switches than it would have" {
@@ -72,11 +73,12 @@ is_unedited() { # JOB
   assert_equal "$(srun_nodes --prefer-power)" n4
 }
 
-@test "a job_submit rule that reads the script, the name or the array rejects nothing new" {
+@test "a job_submit rule that reads the script or the name rejects nothing new, and still holds" {
   cat >"$BATS_TEST_TMPDIR/job_submit.lua" <<'LUA'
 function slurm_job_submit(job, partitions, uid)
-  local marked = (job.script or ""):find("secret") or job.name == "secret" or job.array_inx
+  local marked = (job.script or ""):find("secret") or job.name == "secret"
   if marked and (job.req_nodes or job.exc_nodes) then return slurm.ERROR end
+  if job.comment == "keep off" and not job.exc_nodes then job.exc_nodes = "n4" end
   if job.comment == "reroute" then job.partition = "weak" end
   return slurm.SUCCESS
 end
@@ -95,6 +97,8 @@ LUA
   wait_for_idle
   assert_equal "$(job_nodes "$(submit --prefer-power)")" n4
   assert_equal "$(job_nodes "$(submit --prefer-power --comment=reroute)")" n2
+  job=$(submit --prefer-power --comment='keep off' --array=1-2)
+  assert_equal "$(job_field "$job" ExcNodeList | sort -u)" n4
 }
 
 @test "job_submit/throttle's quota is not used up" {

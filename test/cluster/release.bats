@@ -5,7 +5,10 @@ load helpers
 load pins
 
 # A pinned job starts at once. To get between the two, each needs the one licence that `gate` holds.
-setup_file() { start_six_nodes RealMemory=24000 DefMemPerCPU=10 Licenses=gate:1; }
+setup_file() {
+  start_six_nodes RealMemory=24000 DefMemPerCPU=10 Licenses=gate:1 \
+    'PartitionName=main Nodes=ALL Default=YES' 'PartitionName=wide Nodes=ALL MinNodes=2'
+}
 teardown_file() { stop_cluster; }
 setup() {
   set_plugin_args grace=4
@@ -51,6 +54,20 @@ lose_n6() { scontrol update NodeName=n6 State=DOWN Reason=test; }
   scancel "$holder" "$gate"
   wait_for_state "$job" RUNNING
   assert_equal "$(job_field "$job" NumNodes)" 1
+}
+
+@test "sbatch: a release keeps the partition's least node count" {
+  submit --prefer-power=weight --licenses=gate -p wide -n8
+  meanwhile drain_n6
+  wait_for_state "$job" RUNNING
+  assert_equal "$(job_field "$job" NumNodes)" 2
+}
+
+@test "sbatch: a release keeps the nodes that --ntasks-per-node needs" {
+  submit --prefer-power=weight --licenses=gate -n8 --ntasks-per-node=4
+  meanwhile drain_n6
+  wait_for_state "$job" RUNNING
+  assert_equal "$(job_field "$job" NumNodes)" 2
 }
 
 @test "srun: drained" {

@@ -194,6 +194,8 @@ print(row["job"], row["elapsed_seconds"], row["name"])' <<<"$output"
   sleep 1
   scontrol requeue "$job"
   wait_for_state "$job" PENDING
+  # A start in the second of the requeue finds its credential revoked.
+  sleep 2
   scontrol update JobId="$job" StartTime=now
   wait_for_state "$job" RUNNING
   wait_until prints 2 sql 'select count(*) from sandbox_step_table'
