@@ -82,7 +82,9 @@ static int record_end(struct cli_farm *farm, const struct cli_flight *flight,
     if (flight->forgiven) {
         pp_tasks_forgive(&farm->tasks, flight->index);
     } else if (outcome != PP_OUTCOME_WITHDRAWN) {
-        farm->not_started += outcome == PP_OUTCOME_NOT_STARTED;
+        bool unrunnable =
+            result->status == CLI_FARM_CANNOT_RUN || result->status == CLI_FARM_NOT_FOUND;
+        farm->not_started += outcome == PP_OUTCOME_NOT_STARTED || unrunnable;
         farm->ended++;
     }
     return CLI_OK;

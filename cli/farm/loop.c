@@ -44,7 +44,9 @@ static int poll_queue(struct cli_farm *farm, struct pacing *pacing)
     if (farm->first_start == 0 && (farm->load.running > 0 || farm->ended > 0))
         farm->first_start = pp_clock_now();
     if (status == CLI_OK && farm->ended >= HOPELESS_ATTEMPTS && farm->not_started == farm->ended)
-        return cli_farm_fail(farm, "no job reaches its command; do the nodes see both %s and %s?",
+        return cli_farm_fail(farm,
+                             "no job reaches its command; do the nodes see both %s and %s, "
+                             "and can they run the command?",
                              farm->folder.path, farm->program);
     return status;
 }

@@ -9,6 +9,13 @@
 #include "farm/sbatch.h"
 #include "farm/tasks.h"
 
+/* A task's exit status, as in a shell. */
+enum {
+    CLI_FARM_CANNOT_RUN = 126,
+    CLI_FARM_NOT_FOUND = 127,
+    CLI_FARM_SIGNAL_BASE = 128,
+};
+
 /* An attempt that is, or may be, a job in Slurm. */
 struct cli_flight {
     uint32_t index;

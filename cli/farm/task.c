@@ -12,13 +12,6 @@
 #include "farm/ticket.h"
 #include "output.h"
 
-/* As in a shell. */
-enum {
-    CANNOT_RUN = 126,
-    NOT_FOUND = 127,
-    SIGNAL_BASE = 128,
-};
-
 static int spawn(char *const *argv, const sigset_t *mask, pid_t *child)
 {
     posix_spawnattr_t attributes;
@@ -39,7 +32,7 @@ static void run_command(char *const *argv, struct pp_result *result)
     int cause = spawn(argv, &original, &child);
     if (cause) {
         cli_warn("cannot run %s: %s", argv[0], strerror(cause));
-        result->status = cause == ENOENT ? NOT_FOUND : CANNOT_RUN;
+        result->status = cause == ENOENT ? CLI_FARM_NOT_FOUND : CLI_FARM_CANNOT_RUN;
         return;
     }
     int status = -1;
@@ -88,5 +81,5 @@ int cli_farm_run_task(const char *ticket)
     pp_argv_clear(&command);
     if (!reported)
         return cli_fail("%s", error.text);
-    return result.signal ? SIGNAL_BASE + result.signal : result.status;
+    return result.signal ? CLI_FARM_SIGNAL_BASE + result.signal : result.status;
 }

@@ -75,6 +75,12 @@ END
   assert_contains "$(<stdin.farm/logs/1.log)" "cannot run ./missing: No such file"
 }
 
+@test "a command that no job can run stops the farm early" {
+  run -1 --separate-stderr farm --inputs - --jobs 10 -- ./missing < <(seq 500)
+  assert_contains "$stderr" "can they run the command?"
+  (($(find stdin.farm/logs -type f | wc -l) < 100))
+}
+
 @test "a cancelled job is neither retried nor a success, even when its command exits 0" {
   echo x >list
   start_farm --inputs list --json -- sh -c 'trap "exit 0" TERM; echo >>started; sleep 600 & wait' sh
