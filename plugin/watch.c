@@ -45,17 +45,21 @@ static bool pause_for(unsigned seconds)
  * and keeps any other from starting, so it tests and freezes in one step. A hold would succeed on
  * a running job, and cost the place in the queue.
  */
-static int release(const struct pp_job *job, time_t now)
+static enum pp_update release(const struct pp_job *job, time_t now)
 {
     struct pp_undo undo = pp_job_undoing(job);
-    if (watch.srun) {
-        int frozen = pp_job_defer(job, now + FREEZE_SECONDS, NULL);
-        if (frozen != 0)
-            return frozen;
-        pp_option_reset("nodelist");
-        undo.begin_time = true;
-    }
-    return pp_job_undo(job, &undo, NULL);
+    if (!watch.srun)
+        return pp_job_undo(job, &undo, NULL);
+    enum pp_update result = pp_job_defer(job, now + FREEZE_SECONDS, NULL);
+    if (result != PP_UPDATE_DONE)
+        return result;
+    pp_option_reset("nodelist");
+    undo.begin_time = true;
+    result = pp_job_undo(job, &undo, NULL);
+    /* Pinned is better than frozen. */
+    if (result == PP_UPDATE_REFUSED)
+        result = pp_job_undo(job, &(struct pp_undo){.begin_time = true}, NULL);
+    return result;
 }
 
 /* Returns whether to look again. */
@@ -70,7 +74,8 @@ static bool look(void)
                 job->session == (uint32_t)getsid(0) && (!own || job->submitted > own->submitted))
                 own = job;
         }
-    bool again = !own || (own->pending && pp_job_edit_is_ours(own) && release(own, jobs.now) < 0);
+    bool again = !own || (own->pending && pp_job_edit_is_ours(own) &&
+                          release(own, jobs.now) == PP_UPDATE_UNANSWERED);
     pp_jobs_clear(&jobs);
     return again;
 }

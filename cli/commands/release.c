@@ -60,10 +60,10 @@ static int release_stuck(const struct pp_jobs *jobs, unsigned grace_seconds,
             continue;
         struct pp_error error;
         struct pp_undo undo = pp_job_undoing(job);
-        int result = dry_run ? 0 : pp_job_undo(job, &undo, &error);
-        if (result == 0)
+        enum pp_update result = dry_run ? PP_UPDATE_DONE : pp_job_undo(job, &undo, &error);
+        if (result == PP_UPDATE_DONE)
             report(job, &undo, dry_run, list);
-        else if (result < 0)
+        else if (result != PP_UPDATE_TOO_LATE)
             status = cli_fail("job %s: %s", job->name, error.text);
     }
     return list && cli_json_print(list) != CLI_OK ? CLI_FAILED : status;

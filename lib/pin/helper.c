@@ -37,7 +37,7 @@ static int compare_tags(const void *a, const void *b)
 static bool release(const struct pp_job *job)
 {
     struct pp_undo undo = pp_job_undoing(job);
-    return !pp_job_edit_is_ours(job) || pp_job_undo(job, &undo, NULL) >= 0;
+    return !pp_job_edit_is_ours(job) || pp_job_undo(job, &undo, NULL) != PP_UPDATE_UNANSWERED;
 }
 
 /* Takes the ledger locked, and leaves it unlocked. */

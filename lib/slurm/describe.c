@@ -115,13 +115,6 @@ int pp_description_read(const struct job_descriptor *job, struct pp_request *req
     return 0;
 }
 
-/* Errors of the network and of authentication, as opposed to those about the job. */
-static bool is_silence(int number)
-{
-    return (number > 0 && number < ESLURM_INVALID_PARTITION_NAME) ||
-           (number >= SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT && number < ESLURM_DB_CONNECTION);
-}
-
 static int read_verdict(will_run_response_msg_t *response, struct pp_verdict *verdict,
                         struct pp_error *error)
 {
@@ -164,7 +157,7 @@ int pp_description_try(const struct job_descriptor *description, const struct pp
     errno = 0;
     if (slurm_job_will_run2(&job, &response) == SLURM_SUCCESS && response)
         return read_verdict(response, verdict, error);
-    if (is_silence(errno))
+    if (pp_slurm_is_silence(errno))
         return pp_slurm_fail(error, "ask Slurm about the job");
     *verdict = (struct pp_verdict){0};
     pp_error_set(&verdict->refusal, "%s", slurm_strerror(errno));

@@ -106,11 +106,14 @@ int pp_job_request(const struct pp_jobs *jobs, const struct pp_job *job, struct 
 }
 
 /* An array is updated task by task, and those that have started refuse. */
-static int update(const struct pp_job *job, job_desc_msg_t *change, struct pp_error *error)
+static enum pp_update update(const struct pp_job *job, job_desc_msg_t *change,
+                             struct pp_error *error)
 {
     job_array_resp_msg_t *tasks = NULL;
     change->job_id_str = (char *)job->name;
-    int number = slurm_update_job2(change, &tasks) == SLURM_SUCCESS ? 0 : errno;
+    int number = slurm_update_job2(change, &tasks) == SLURM_SUCCESS ? 0
+                 : errno                                            ? errno
+                                                                    : SLURM_ERROR;
     for (uint32_t i = 0; tasks && i < tasks->job_array_count; i++) {
         number = (int)tasks->error_code[i];
         if (number == 0)
@@ -122,12 +125,17 @@ static int update(const struct pp_job *job, job_desc_msg_t *change, struct pp_er
     if (number == ESLURM_JOB_NOT_PENDING || number == ESLURM_INVALID_NODE_NAME ||
         number == ESLURM_JOB_FINISHED || number == ESLURM_ALREADY_DONE ||
         number == ESLURM_JOB_NOT_PENDING_NOR_RUNNING || number == ESLURM_INVALID_JOB_ID)
-        return 1;
+        return PP_UPDATE_TOO_LATE;
+    if (number == 0)
+        return PP_UPDATE_DONE;
     errno = number;
-    return number ? pp_slurm_fail(error, "update the job") : 0;
+    pp_slurm_error(error, "update the job");
+    bool passing = pp_slurm_is_silence(number) || pp_slurm_awaits_db_index(number);
+    return passing ? PP_UPDATE_UNANSWERED : PP_UPDATE_REFUSED;
 }
 
-int pp_job_undo(const struct pp_job *job, const struct pp_undo *undo, struct pp_error *error)
+enum pp_update pp_job_undo(const struct pp_job *job, const struct pp_undo *undo,
+                           struct pp_error *error)
 {
     static char nothing[] = "";
     job_desc_msg_t change;
@@ -146,7 +154,7 @@ int pp_job_undo(const struct pp_job *job, const struct pp_undo *undo, struct pp_
     return update(job, &change, error);
 }
 
-int pp_job_defer(const struct pp_job *job, time_t until, struct pp_error *error)
+enum pp_update pp_job_defer(const struct pp_job *job, time_t until, struct pp_error *error)
 {
     job_desc_msg_t change;
     slurm_init_job_desc_msg(&change);

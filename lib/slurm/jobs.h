@@ -45,6 +45,13 @@ struct pp_undo {
     bool begin_time;
 };
 
-/* Both return 1, and change nothing, when the job is no longer pending. */
-int pp_job_undo(const struct pp_job *job, const struct pp_undo *undo, struct pp_error *error);
-int pp_job_defer(const struct pp_job *job, time_t until, struct pp_error *error);
+enum pp_update {
+    PP_UPDATE_DONE,
+    PP_UPDATE_TOO_LATE,   /* the job is no longer pending, and is unchanged */
+    PP_UPDATE_REFUSED,    /* as by a job_submit plugin. This and the next set the error. */
+    PP_UPDATE_UNANSWERED, /* worth another try */
+};
+
+enum pp_update pp_job_undo(const struct pp_job *job, const struct pp_undo *undo,
+                           struct pp_error *error);
+enum pp_update pp_job_defer(const struct pp_job *job, time_t until, struct pp_error *error);

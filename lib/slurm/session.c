@@ -129,6 +129,12 @@ uint64_t pp_slurm_cluster_id(void)
     return pp_hash_bytes(id, &slurm_conf.slurmctld_port, sizeof slurm_conf.slurmctld_port);
 }
 
+bool pp_slurm_is_silence(int number)
+{
+    return (number > 0 && number < ESLURM_INVALID_PARTITION_NAME) ||
+           (number >= SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT && number < ESLURM_DB_CONNECTION);
+}
+
 void pp_slurm_error(struct pp_error *error, const char *action)
 {
     pp_error_set(error, "cannot %s: %s", action, slurm_strerror(errno));

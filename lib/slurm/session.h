@@ -25,6 +25,9 @@ const char *pp_slurm_cluster_name(void);
 /* Tells clusters apart, also two of the same name. */
 uint64_t pp_slurm_cluster_id(void);
 
+/* Whether an error is of the network or of authentication, and so no answer about a job. */
+bool pp_slurm_is_silence(int number);
+
 /* Reports the libslurm call that just failed as "cannot ACTION: reason". */
 void pp_slurm_error(struct pp_error *error, const char *action);
 #define pp_slurm_fail(error, action) (pp_slurm_error(error, action), -1)

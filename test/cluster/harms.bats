@@ -101,6 +101,29 @@ LUA
   assert_equal "$(job_field "$job" ExcNodeList | sort -u)" n4
 }
 
+@test "where a site refuses the release, srun is not left frozen and release says so" {
+  cat >"$BATS_TEST_TMPDIR/job_submit.lua" <<'LUA'
+function slurm_job_submit(job, partitions, uid) return slurm.SUCCESS end
+function slurm_job_modify(job, record, partitions, uid)
+  if not job.req_nodes then return slurm.SUCCESS end
+  slurm.log_info("refusing to release")
+  return slurm.ERROR
+end
+LUA
+  with_features --file "$BATS_TEST_TMPDIR/job_submit.lua" JobSubmitPlugins=lua Licenses=gate:1 \
+    --plugin-args grace=1
+  gate=$(occupy n1 --licenses=gate)
+  srun --prefer-power --licenses=gate printenv SLURMD_NODENAME >srun.out 3>&- &
+  wait_until grep -q 'refusing to release' "$SANDBOX/log/slurmctld.log"
+  job=$(submit --prefer-power --licenses=gate --wrap=true)
+  wait_until prints "" helper_pids
+  wait_until bash -c 'prefer-power release --dry-run | grep -q .'
+  run -1 prefer-power release
+  assert_contains "$output" "job $job: cannot update the job"
+  scancel "$gate"
+  WAIT_SECONDS=45 wait_until prints n4 cat srun.out
+}
+
 @test "job_submit/throttle's quota is not used up" {
   with_features JobSubmitPlugins=throttle SchedulerParameters+=jobs_per_user_per_hour=2
   sdiag --reset
