@@ -54,7 +54,8 @@ class Run:
             if node.kind in job.seconds
         )
         options = [*job.options, *self.strategy.options(cluster, job), "--output=/dev/null"]
-        said = cluster.run("sbatch", *options, input=SCRIPT.format(cases=cases, number=number))
+        (cluster.root / "work/job").write_text(SCRIPT.format(cases=cases, number=number))
+        said = cluster.run("sbatch", *options, "job")
         return {"outcome": outcome_of(said.stderr) if self.strategy.method else ""}
 
     def replay(self, cluster):
