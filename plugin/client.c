@@ -7,6 +7,7 @@
 #include "edit.h"
 #include "options.h"
 #include "plan/explain.h"
+#include "script.h"
 #include "settings/words.h"
 #include "slurm/session.h"
 #include "watch.h"
@@ -73,6 +74,9 @@ void pp_client_register(spank_t spank, int argc, char **argv)
     client.argc = argc;
     client.argv = argv;
     spank_option_register(spank, &flag);
+    /* The flag may be in the script, so this cannot wait until it is known to be wanted. */
+    if (spank_context() == S_CTX_ALLOCATOR)
+        pp_script_peek();
 }
 
 static void tell(const struct pp_placement *placement, bool explain)

@@ -63,7 +63,7 @@ static const char *find_no_touch(const struct pp_submission *submission, bool la
         pp_script_has_components(submission->script))
         return "the job is heterogeneous";
     if (batch && site->submit_rules && confirms && !submission->script)
-        return "a job_submit plugin may judge the script, which came through a pipe";
+        return "a job_submit plugin may judge the script, which came through a slow pipe";
     return NULL;
 }
 

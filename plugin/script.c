@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +14,26 @@
 
 /* Slurm's own limit on a script can be raised this far. */
 static const off_t largest_script = (off_t)512 * 1024 * 1024;
+
+/* What lay in a pipe on stdin whose writer had finished, as a here-document's has. */
+static char *peeked;
+
+void pp_script_peek(void)
+{
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    int size = 0, copy[2];
+    if (poll(&input, 1, 0) != 1 || !(input.revents & POLLHUP) ||
+        ioctl(STDIN_FILENO, FIONREAD, &size) != 0 || size <= 0 || pipe2(copy, O_CLOEXEC) != 0)
+        return;
+    char *text = calloc((size_t)size + 1, 1);
+    if (text && tee(STDIN_FILENO, copy[1], (size_t)size, SPLICE_F_NONBLOCK) == size &&
+        read(copy[0], text, (size_t)size) == size && strncmp(text, "#!", 2) == 0)
+        peeked = text;
+    else
+        free(text);
+    close(copy[0]);
+    close(copy[1]);
+}
 
 /* The first argument from `first` to `last` that equals `wanted`, or with NULL, is there at all. */
 static char *find_argument(int first, int last, const char *wanted)
@@ -57,7 +79,7 @@ char *pp_script_read(void)
      */
     char *path = find_argument(optind, optind, NULL);
     if (!path)
-        return read_regular(STDIN_FILENO);
+        return peeked ? strdup(peeked) : read_regular(STDIN_FILENO);
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     free(path);
     if (file >= 0) {

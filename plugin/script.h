@@ -3,7 +3,11 @@
 
 #include <stdbool.h>
 
-/* sbatch's script, which the caller frees. NULL when it came through a pipe, and so is gone. */
+/* Call this before sbatch reads its script. It takes nothing out of the pipe, and never waits. */
+void pp_script_peek(void);
+
+/* sbatch's script, which the caller frees. NULL when it came through a slow pipe, and so is gone.
+ */
 char *pp_script_read(void);
 
 /* Whether the job is heterogeneous. The script may be NULL. */

@@ -74,7 +74,7 @@ static const char *harm_of_pin(const struct pp_demand *demand, const struct pp_s
     if (excludes(request) && request->excluded.count)
         return request->array_width
                    ? "the array has its own --exclude"
-                   : "the job has its own --exclude, and its script came through a pipe";
+                   : "the job has its own --exclude, and its script came through a slow pipe";
     if (pp_request_several_partitions(request) && (excludes(request) || !settings->confirm))
         return "with several partitions, choosing nodes could change the partition";
     bool several = demand->min_nodes > 1 || (demand->max_nodes > 1 && request->shapes_nodes);

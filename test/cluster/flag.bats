@@ -45,6 +45,12 @@ each_way() {
   assert_equal "$(job_field "$output" ReqNodeList)" n6
 }
 
+@test "a here-document is pinned like a file, and a loop keeps its stdin" {
+  job=$(sbatch --parsable <<<$'#!/bin/sh\n#SBATCH --prefer-power -o /dev/null\nsleep 600')
+  assert_equal "$(job_field "$job" ReqNodeList)" n6
+  assert_equal "$({ submit --prefer-power >/dev/null && cat; } <<<'#!one line')" '#!one line'
+}
+
 @test "off wins over the environment, and the command line over the script" {
   assert_equal "$(PREFER_POWER=weight srun_nodes --prefer-power=off)" n1
   job=$(sbatch --parsable --prefer-power=off "$(script_with '#SBATCH --prefer-power')")

@@ -52,14 +52,21 @@ is_unedited() { # JOB
   assert_contains "$output" "untouched: the job is heterogeneous"
 }
 
+# The plugin looks at its stdin once, at sbatch's start, which the pause outlasts.
+slowly() { # LINE...
+  {
+    sleep 2
+    printf '%s\n' '#!/bin/sh' '#SBATCH --prefer-power -o /dev/null' "$@"
+  } | sbatch --parsable
+}
+
 @test "a heterogeneous script that comes through a pipe keeps its later components free" {
   with_features
-  piped() { printf '%s\n' '#!/bin/sh' '#SBATCH --prefer-power -o /dev/null' "$@" | sbatch --parsable; }
-  assert_equal "$(job_nodes "$(piped '#SBATCH -N2 -n2' true)")" n3,n4
+  assert_equal "$(job_nodes "$(slowly '#SBATCH -N2 -n2' true)")" n3,n4
   wait_for_idle
-  job=$(piped '#SBATCH -n2' '#SBATCH hetjob' '#SBATCH -c8' true)
+  job=$(slowly '#SBATCH -n2' '#SBATCH hetjob' '#SBATCH -c8' true)
   assert_equal "$(job_field "$job+1" ExcNodeList)" "(null)"
-  wait_for_idle
+  is_unedited "$(sbatch --parsable <<<$'#!/bin/sh\n#SBATCH --prefer-power -n2\n#SBATCH hetjob\n#SBATCH -n1')"
 }
 
 @test "a job spans no more switches than it would have" {
@@ -89,7 +96,7 @@ LUA
   printf '#!/bin/sh\n# secret\n' >job.sh
   flagged=(sbatch --parsable --prefer-power --output=/dev/null)
   for job in "$("${flagged[@]}" job.sh)" "$("${flagged[@]}" <job.sh)" \
-    "$(cat job.sh - </dev/null | "${flagged[@]}")" "$("${flagged[@]}" --wrap='true secret')" \
+    "$(slowly '# secret')" "$("${flagged[@]}" <<<"$(<job.sh)")" "$("${flagged[@]}" --wrap='true secret')" \
     "$("${flagged[@]}" -J secret --wrap=true)" "$("${flagged[@]}" --array=1-2 --wrap=true)"; do
     [[ -n $job ]]
     is_unedited "$job"
