@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "output.h"
 
 enum {
@@ -34,6 +35,19 @@ static void print_help(const struct cli_command *command)
     printf("  %-22s %s\n\nExamples:\n%s", "--help", "Show this help", command->examples);
 }
 
+static int refuse_long_option(const struct cli_command *command, const char *argument)
+{
+    char word[64];
+    const char *names[CLI_MAX_OPTIONS];
+    snprintf(word, sizeof word, "%.*s", (int)strcspn(argument + 2, "="), argument + 2);
+    for (int i = 0; i < count_options(command); i++)
+        names[i] = command->options[i].name;
+    const char *nearest = pp_text_nearest(word, names, (size_t)count_options(command));
+    if (nearest)
+        return cli_usage("unknown option '%s'; did you mean '--%s'?", argument, nearest);
+    return cli_usage("unknown option '%s'; see 'prefer-power %s --help'", argument, command->name);
+}
+
 int cli_run(const struct cli_command *command, int argc, char **argv)
 {
     struct option table[CLI_MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
@@ -50,12 +64,13 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
         }
         if (found == ':')
             return cli_usage("%s needs a value", argv[optind - 1]);
-        if (found < FIRST_OPTION && optopt > 0 && optopt < FIRST_OPTION)
+        if (found < FIRST_OPTION && optopt >= FIRST_OPTION)
+            return cli_usage("--%s takes no value", command->options[optopt - FIRST_OPTION].name);
+        if (found < FIRST_OPTION && optopt > 0)
             return cli_usage("unknown option '-%c'; see 'prefer-power %s --help'", optopt,
                              command->name);
         if (found < FIRST_OPTION)
-            return cli_usage("unknown option '%s'; see 'prefer-power %s --help'", argv[optind - 1],
-                             command->name);
+            return refuse_long_option(command, argv[optind - 1]);
         if (optarg && arguments.values[found - FIRST_OPTION])
             return cli_usage("--%s is given twice", command->options[found - FIRST_OPTION].name);
         arguments.values[found - FIRST_OPTION] = optarg ? optarg : "";

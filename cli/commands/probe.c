@@ -98,10 +98,10 @@ const struct cli_command cli_command_probe = {
                 "  prefer-power probe --measure\n",
     .options =
         {
-            {"input", "FILE", "probe this hwloc XML topology in place of this machine"},
-            {"measure", NULL, "also measure FLOP/s and memory bandwidth, for a few seconds"},
-            {"force", NULL, "measure even when this node has jobs"},
-            {"json", NULL, "print JSON"},
+            {"input", "FILE", "Probe this hwloc XML topology in place of this machine"},
+            {"measure", NULL, "Also measure FLOP/s and memory bandwidth, for a few seconds"},
+            {"force", NULL, "Measure even when this node has jobs"},
+            {"json", NULL, "Print JSON"},
         },
     .run = run,
 };

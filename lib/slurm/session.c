@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/macros.h"
@@ -16,12 +17,22 @@ static void initialise(void)
     slurm_init(NULL);
 }
 
+/* An errno, or 0. */
+static int why_unreadable(const char *path)
+{
+    struct stat status;
+    if (access(path, R_OK) != 0 || stat(path, &status) != 0)
+        return errno;
+    return S_ISDIR(status.st_mode) ? EISDIR : 0;
+}
+
 int pp_slurm_open(struct pp_error *error)
 {
     /* libslurm would wait a minute for a missing file, and then end the process. */
     const char *path = getenv("SLURM_CONF");
-    if (path && access(path, R_OK) != 0)
-        return pp_fail(error, "cannot read %s, which SLURM_CONF names: %s", path, strerror(errno));
+    int fault = path ? why_unreadable(path) : 0;
+    if (fault)
+        return pp_fail(error, "cannot read %s, which SLURM_CONF names: %s", path, strerror(fault));
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise);
     return 0;

@@ -76,6 +76,24 @@ complete_line() { # WORD...
   done
 }
 
+@test "a mistyped command or option gets a suggestion" {
+  run -2 prefer-power nodse
+  assert_contains "$output" "did you mean 'nodes'?"
+  run -2 prefer-power nodes --profil3=cpu
+  assert_contains "$output" "did you mean '--profile'?"
+  run -2 prefer-power nodes --zzzzzzzzzz
+  assert_contains "$output" "see 'prefer-power nodes --help'"
+  run -2 prefer-power nodes --json=yes
+  assert_contains "$output" "--json takes no value"
+}
+
+@test "a SLURM_CONF that names no file is refused at once" {
+  for path in "$BATS_TEST_TMPDIR" "$BATS_TEST_TMPDIR/none"; do
+    SLURM_CONF=$path run -1 prefer-power nodes
+    assert_contains "$output" "cannot read $path, which SLURM_CONF names"
+  done
+}
+
 @test "bash completes commands and options, but not values or the user's command" {
   # shellcheck source=cli/packaging/completion.bash
   source "$PP_SOURCE_DIR/cli/packaging/completion.bash"
