@@ -131,6 +131,15 @@ static void explain_edit(struct cli_findings *findings, const struct pp_job *job
                  has_our_edit(job, PP_TAG_POOL) ? "kept it off" : "pinned it to", pp_job_edit(job));
 }
 
+static void suggest_fix(struct cli_findings *findings, const char *fix, const struct pp_job *job)
+{
+    const char *mark = strstr(fix, "JOBID");
+    if (mark)
+        cli_fix(findings, "%.*s%s%s", (int)(mark - fix), fix, job->name, mark + strlen("JOBID"));
+    else
+        cli_fix(findings, "%s", fix);
+}
+
 static void explain_wait(struct cli_doctor *doctor, const struct pp_jobs *jobs,
                          const struct pp_job *job)
 {
@@ -141,7 +150,7 @@ static void explain_wait(struct cli_doctor *doctor, const struct pp_jobs *jobs,
     if (pp_job_stuck(job, jobs->now, doctor->settings.grace_seconds) && job->batch)
         cli_fix(findings, "run `prefer-power release`, which gives it its original request back");
     else
-        cli_fix(findings, "%s", reason->fix);
+        suggest_fix(findings, reason->fix, job);
     explain_edit(findings, job);
     if (!reason->about_nodes)
         return;

@@ -7,7 +7,7 @@ struct cli_reason {
     const char *prefix; /* of the reason as squeue words it */
     bool about_nodes;   /* otherwise the job would wait on an empty cluster too */
     const char *meaning;
-    const char *fix;
+    const char *fix; /* JOBID, at most once, stands for the job */
 };
 
 /* Never NULL. */

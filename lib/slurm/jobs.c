@@ -73,7 +73,9 @@ int pp_jobs_load_id(struct pp_jobs *jobs, uint32_t id, struct pp_error *error)
 {
     job_info_msg_t *message = NULL;
     int result = pp_slurm_load_job(&message, id, job_flags);
-    return read_jobs(jobs, result, message, error);
+    bool unknown = result != SLURM_SUCCESS && errno == ESLURM_INVALID_JOB_ID;
+    result = read_jobs(jobs, result, message, error);
+    return unknown ? pp_fail(error, "Slurm has no such job, or has forgotten it") : result;
 }
 
 void pp_jobs_clear(struct pp_jobs *jobs)

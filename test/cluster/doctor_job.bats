@@ -70,7 +70,7 @@ assert_nodes() { # NODES REASON
   held=$(submit --hold)
   after=$(submit --dependency="afterok:$held")
   doctor 0 "$held"
-  assert_finding advice job "it is held" "scontrol release"
+  assert_finding advice job "it is held" "\`scontrol release $held\`"
   refute_finding job-nodes
   wait_until reason_is "$after" Dependency
   doctor 0 "$after"
@@ -90,8 +90,7 @@ assert_nodes() { # NODES REASON
 
 @test "a job that is not there is a failure, and a malformed id a usage error" {
   run -1 --separate-stderr prefer-power doctor --json 99999
-  assert_contains "$stderr" "job 99999: "
-  assert_contains "$stderr" "Invalid job id"
+  assert_contains "$stderr" "job 99999: Slurm has no such job"
   assert_contains "$output" '"sound": true'
   doctor 2 12x
   assert_contains "$output" "JOBID takes a whole number"
