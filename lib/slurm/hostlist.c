@@ -21,6 +21,13 @@ static bool is_vast(const char *list)
            count.stems > (double)MAX(strlen(list), PP_HOSTS_MAX_STEMS);
 }
 
+/* libslurm would read "n[1" as a host named "n]". */
+static bool has_open_bracket(const char *list)
+{
+    const char *last = strrchr(list, '[');
+    return last && !strchr(last, ']');
+}
+
 int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *error)
 {
     *hosts = (struct pp_hosts){0};
@@ -28,7 +35,7 @@ int pp_hosts_expand(const char *list, struct pp_hosts *hosts, struct pp_error *e
         return 0;
     if (is_vast(list))
         return pp_fail(error, "the host list '%.64s' is too large", list);
-    pp_hostlist parsed = slurm_hostlist_create(list);
+    pp_hostlist parsed = has_open_bracket(list) ? NULL : slurm_hostlist_create(list);
     if (!parsed)
         return pp_fail(error, "'%s' is not a host list", list);
     slurm_hostlist_uniq(parsed);

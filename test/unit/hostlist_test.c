@@ -36,6 +36,17 @@ TEST(a_vast_list_is_refused_before_it_is_expanded)
     }
 }
 
+TEST(a_list_with_an_open_bracket_is_refused)
+{
+    static const char *const lists[] = {"n[", "n[1", "n[1-", "a[1-2],b[3"};
+    for (size_t i = 0; i < PP_COUNT(lists); i++) {
+        struct pp_hosts hosts;
+        struct pp_error error;
+        assert_int_equal(pp_hosts_expand(lists[i], &hosts, &error), -1);
+        assert_non_null(strstr(error.text, "is not a host list"));
+    }
+}
+
 TEST(many_names_written_out_are_not_vast)
 {
     char list[2000 * sizeof "r2000n[0-1]"], *end = list;
@@ -52,6 +63,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(expanding_and_folding_give_the_list_back),
         cmocka_unit_test(a_vast_list_is_refused_before_it_is_expanded),
+        cmocka_unit_test(a_list_with_an_open_bracket_is_refused),
         cmocka_unit_test(many_names_written_out_are_not_vast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
