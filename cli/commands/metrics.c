@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cluster.h"
-#include "metrics/text.h"
+#include "metrics/print.h"
 #include "output.h"
 #include "pin/tag.h"
 
@@ -52,7 +52,7 @@ static int replace_file(const char *path, const struct cli_metrics *metrics)
     return status;
 }
 
-static int measure(const struct cli_cluster *cluster, const char *path)
+static int measure(const struct cli_cluster *cluster, const char *path, bool json)
 {
     struct cli_metrics metrics = {cluster->snapshot, pp_tally_kinds(cluster->snapshot), 0};
     if (!metrics.kinds)
@@ -60,6 +60,8 @@ static int measure(const struct cli_cluster *cluster, const char *path)
     int status = count_stuck_pins(cluster->settings.grace_seconds, &metrics.stuck_pins);
     if (status == CLI_OK && path)
         status = replace_file(path, &metrics);
+    else if (status == CLI_OK && json)
+        status = cli_json_print(cli_metrics_json(&metrics));
     else if (status == CLI_OK)
         cli_metrics_write(stdout, &metrics);
     free(metrics.kinds);
@@ -68,10 +70,14 @@ static int measure(const struct cli_cluster *cluster, const char *path)
 
 static int run(const struct cli_arguments *arguments)
 {
+    const char *path = cli_value(arguments, "output");
+    bool json = cli_flag(arguments, "json");
+    if (path && json)
+        return cli_usage("--output is for node_exporter, which cannot read --json");
     struct cli_cluster cluster;
     int status = cli_cluster_load(&cluster);
     if (status == CLI_OK)
-        status = measure(&cluster, cli_value(arguments, "output"));
+        status = measure(&cluster, path, json);
     cli_cluster_clear(&cluster);
     return status;
 }
@@ -81,6 +87,10 @@ const struct cli_command cli_command_metrics = {
     .summary = "Print the cluster's power and faults for Prometheus",
     .examples = "  prefer-power metrics\n"
                 "  prefer-power metrics --output /var/lib/prometheus/node-exporter/power.prom\n",
-    .options = {{"output", "FILE", "Replace this file atomically, and print nothing"}},
+    .options =
+        {
+            {"output", "FILE", "Replace this file atomically, and print nothing"},
+            {"json", NULL, "Print JSON"},
+        },
     .run = run,
 };

@@ -55,6 +55,15 @@ total() { # PATTERN
   assert_equal "$(cat used)" "$(grep -o '^prefer_power_[a-z_]*' <<<"$output" | sort -u)"
 }
 
+@test "--json has the samples of the text" {
+  json=$(prefer-power metrics --json | jq -r '.[] | (.labels | to_entries
+    | map("\(.key)=\"\(.value)\"") | join(",")) as $labels | "\(.name){\($labels)} \(.value)"')
+  assert_equal "$(sed '/timestamp/d; s/{}//' <<<"$json")" \
+    "$(prefer-power metrics | sed '/^#/d; /timestamp/d')"
+  run -2 prefer-power metrics --json --output power.prom
+  assert_contains "$output" "cannot read --json"
+}
+
 @test "weight moves from free to used and unavailable" {
   assert_equal "$(total 'node_weight.*v100') $(total 'weight.*free')" "28 44"
   occupy big --cpus-per-task=2 --gres=gpu:1

@@ -1,28 +1,52 @@
-#include "metrics/text.h"
+#include "metrics/print.h"
 
+#include "output.h"
 #include "rank/power.h"
 
+/* Writes text to `out`, or else adds to `list`. */
 struct writer {
     FILE *out;
+    struct json_object *list;
     const char *name;
 };
 
 static void begin(struct writer *writer, const char *name, const char *help)
 {
     writer->name = name;
-    fprintf(writer->out, "# HELP %s %s\n# TYPE %s gauge\n", name, help, name);
+    if (writer->out)
+        fprintf(writer->out, "# HELP %s %s\n# TYPE %s gauge\n", name, help, name);
+}
+
+static void add_json(const struct writer *writer, const struct pp_power *power, const char *key,
+                     const char *word, double value)
+{
+    struct json_object *entry = json_object_new_object(), *labels = json_object_new_object();
+    if (power)
+        json_object_object_add(labels, "kind", json_object_new_string(power->label));
+    if (key)
+        json_object_object_add(labels, key, json_object_new_string(word));
+    json_object_object_add(entry, "name", json_object_new_string(writer->name));
+    json_object_object_add(entry, "labels", labels);
+    json_object_object_add(entry, "value", cli_json_number(value));
+    json_object_array_add(writer->list, entry);
 }
 
 /* No label needs escaping: a kind's is of [a-z0-9-], and the others are fixed words. */
 static void sample_with(const struct writer *writer, const struct pp_power *power, const char *key,
                         const char *word, double value)
 {
-    fprintf(writer->out, "%s{kind=\"%s\"", writer->name, power->label);
-    if (key)
-        fprintf(writer->out, ",%s=\"%s\"", key, word);
-    fprintf(writer->out, "} %.12g\n", value);
+    if (!writer->out)
+        add_json(writer, power, key, word, value);
+    else if (key)
+        fprintf(writer->out, "%s{kind=\"%s\",%s=\"%s\"} %.12g\n", writer->name, power->label, key,
+                word, value);
+    else if (power)
+        fprintf(writer->out, "%s{kind=\"%s\"} %.12g\n", writer->name, power->label, value);
+    else
+        fprintf(writer->out, "%s %.12g\n", writer->name, value);
 }
 
+/* Without a power, the sample is of the whole cluster. */
 static void sample(const struct writer *writer, const struct pp_power *power, double value)
 {
     sample_with(writer, power, NULL, NULL, value);
@@ -68,14 +92,26 @@ static void write_faults(struct writer *writer, const struct cli_metrics *metric
                     powers[i].below_peers ? (double)powers[i].node_count : 0);
 
     begin(writer, "prefer_power_stuck_pins", "Pending jobs whose pin is overdue for release.");
-    fprintf(writer->out, "%s %zu\n", writer->name, metrics->stuck_pins);
+    sample(writer, NULL, (double)metrics->stuck_pins);
+}
+
+static void write_all(struct writer *writer, const struct cli_metrics *metrics)
+{
+    write_power(writer, metrics);
+    write_faults(writer, metrics);
+    begin(writer, "prefer_power_snapshot_timestamp_seconds", "When these figures were read.");
+    sample(writer, NULL, (double)metrics->snapshot->now);
 }
 
 void cli_metrics_write(FILE *out, const struct cli_metrics *metrics)
 {
-    struct writer writer = {.out = out};
-    write_power(&writer, metrics);
-    write_faults(&writer, metrics);
-    begin(&writer, "prefer_power_snapshot_timestamp_seconds", "When these figures were read.");
-    fprintf(out, "%s %lld\n", writer.name, (long long)metrics->snapshot->now);
+    write_all(&(struct writer){.out = out}, metrics);
+}
+
+struct json_object *cli_metrics_json(const struct cli_metrics *metrics)
+{
+    struct writer writer = {.list = json_object_new_array()};
+    if (writer.list)
+        write_all(&writer, metrics);
+    return writer.list;
 }

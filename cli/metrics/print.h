@@ -1,4 +1,4 @@
-/* The metrics in Prometheus's text format. */
+/* The metrics in Prometheus's text format, or as JSON. */
 #pragma once
 
 #include <stdio.h>
@@ -12,3 +12,6 @@ struct cli_metrics {
 };
 
 void cli_metrics_write(FILE *out, const struct cli_metrics *metrics);
+
+/* An array with the name, labels and value of each sample. */
+struct json_object *cli_metrics_json(const struct cli_metrics *metrics);
