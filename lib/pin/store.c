@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "base/text.h"
 
 enum {
     LOCK_PATIENCE_MS = 5000
@@ -68,7 +67,7 @@ int pp_store_open(struct pp_store *store, uint64_t cluster, struct pp_error *err
     *store = PP_STORE_CLOSED;
     store->cluster = cluster;
     const char *base = getenv("PREFER_POWER_TMPDIR");
-    if (pp_text_empty(base))
+    if (!base || !*base)
         base = "/tmp";
     if (*base != '/')
         return pp_fail(error, "PREFER_POWER_TMPDIR is not an absolute path");

@@ -64,19 +64,21 @@ static const char *why_not(const struct pp_plan *plan, const struct pp_node *nod
     return demand->max_nodes > 1 ? "free, but no help with the rest of the job" : "free";
 }
 
-/* Where a ladder would lead if the job started now. The node is NULL when none is free. */
-static struct pp_ranked best_free(const struct pp_plan *plan)
+/* Where a ladder would lead if the job started now. Returns whether any node is free. */
+static bool find_best_free(const struct pp_plan *plan, struct pp_ranked *best)
 {
     const struct pp_demand *demand = &plan->demand;
-    struct pp_ranked best = {0};
+    bool found = false;
     for (size_t i = 0; i < demand->snapshot->node_count; i++) {
         const struct pp_node *node = &demand->snapshot->nodes[i];
+        if (pp_fit_now(demand, node).misfit != PP_FITS)
+            continue;
         struct pp_ranked next = {node, pp_score_node(&plan->profile, node, &demand->share)};
-        if (pp_fit_now(demand, node).misfit == PP_FITS &&
-            (!best.node || pp_ranked_compare(&next, &best) < 0))
-            best = next;
+        if (!found || pp_ranked_compare(&next, best) < 0)
+            *best = next;
+        found = true;
     }
-    return best;
+    return found;
 }
 
 /* Those that are stronger than the bar or, with none, all. */
@@ -100,8 +102,8 @@ static void write_nodes(const struct pp_plan *plan, FILE *out)
     struct entry *entries = calloc(snapshot->node_count + 1, sizeof *entries);
     bool *chosen = calloc(snapshot->node_count + 1, sizeof *chosen);
     bool ladder = plan->outcome == PP_OUTCOME_LADDER;
-    struct pp_ranked best = ladder ? best_free(plan) : (struct pp_ranked){0};
-    size_t count = ladder ? best.node != NULL : plan->take_count;
+    struct pp_ranked best = {0};
+    size_t count = ladder ? find_best_free(plan, &best) : plan->take_count;
     if (entries && chosen) {
         for (size_t i = 0; i < count; i++) {
             const struct pp_node *node = ladder ? best.node : plan->takes[i].node;
