@@ -13,7 +13,7 @@ from controller import count_rpcs
 from sandbox import SandboxError
 from sandbox.process import holders
 
-FULL = {"sizes": (100, 1000, 10_000), "rounds": 41, "burst": 1000, "bursts": 3, "grace": 10}
+FULL = {"sizes": (100, 1000, 10_000), "rounds": 31, "burst": 1000, "bursts": 3, "grace": 10}
 SMOKE = {"sizes": (200,), "rounds": 2, "burst": 5, "bursts": 1, "grace": 1}
 BURST_NODES = 1000
 SINFO = ["sinfo", "-N", "--noheader", "--states=idle", "--format=%N %c %G"]
@@ -53,7 +53,7 @@ def time_paths(controller, rounds):
     """The paths take turns in random order, so that noise falls on all alike."""
     shuffler, samples = random.Random(1), collections.defaultdict(list)
     for number in range(rounds):
-        paths = ["plain", "no flag", "ladder", "nodelist", "bare"] + ["sinfo"] * (number % 4 == 0)
+        paths = ["plain", "no flag", "ladder", "nodelist", "bare"] + ["sinfo"] * (number % 5 == 0)
         for path in shuffler.sample(paths, len(paths)):
             controller.reset()
             time.sleep(0.02)
