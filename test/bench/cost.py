@@ -13,7 +13,7 @@ from controller import count_rpcs
 from sandbox import SandboxError
 from sandbox.process import holders
 
-FULL = {"sizes": (100, 1000, 10_000), "rounds": 31, "burst": 1000, "bursts": 3, "grace": 10}
+FULL = {"sizes": (100, 1000, 10_000), "rounds": 101, "burst": 1000, "bursts": 3, "grace": 10}
 SMOKE = {"sizes": (200,), "rounds": 2, "burst": 5, "bursts": 1, "grace": 1}
 BURST_NODES = 1000
 SINFO = ["sinfo", "-N", "--noheader", "--states=idle", "--format=%N %c %G"]
@@ -43,9 +43,10 @@ def time_path(controller, path):
     if path == "sinfo":
         return {path: time_sinfo(controller)}
     times = {path: controller.submit(path)[0]}
-    if path == "ladder":
+    # A second job finds the controller warm, so a cached ladder is compared with a second job.
+    if path in ("plain", "ladder"):
         time.sleep(0.02)
-        times["ladder again"] = controller.submit(path)[0]
+        times[f"{path} again"] = controller.submit(path)[0]
     return times
 
 
@@ -53,7 +54,7 @@ def time_paths(controller, rounds):
     """The paths take turns in random order, so that noise falls on all alike."""
     shuffler, samples = random.Random(1), collections.defaultdict(list)
     for number in range(rounds):
-        paths = ["plain", "no flag", "ladder", "nodelist", "bare"] + ["sinfo"] * (number % 5 == 0)
+        paths = ["plain", "no flag", "ladder", "nodelist", "bare"] + ["sinfo"] * (number % 10 == 0)
         for path in shuffler.sample(paths, len(paths)):
             controller.reset()
             time.sleep(0.02)

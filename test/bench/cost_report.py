@@ -9,6 +9,7 @@ PATHS = {
     "plain": "no plugin",
     "no flag": "plugin, no flag",
     "ladder": "prefer-power, first ladder",
+    "plain again": "no plugin, next job",
     "ladder again": "prefer-power, next ladder",
     "nodelist": "prefer-power, nodelist",
     "floor": "no plugin + bare RPCs",
@@ -22,6 +23,11 @@ def sizes_of(results):
     for ms in (size["ms"] for size in sizes.values()):
         ms["floor"] = ms["plain"] + ms["partitions"] + ms["nodes"] + ms["will-run"]
     return sizes
+
+
+def ratio(ms, path):
+    """To the same submission with no plugin."""
+    return ms[path] / ms["plain again" if path.endswith("again") else "plain"]
 
 
 def by_size(title, sizes, key, cell, names=None):
@@ -62,7 +68,7 @@ def targets(results, sizes):
     heading, largest = list(sizes.items())[-1]
     ms, mb, burst = largest["ms"], largest["mb"], results["burst"]["variants"]
     plans = planning_times(results).values()
-    unflagged = max(size["ms"]["no flag"] / size["ms"]["plain"] for size in sizes.values())
+    unflagged = max(ratio(size["ms"], "no flag") for size in sizes.values())
 
     def most_rpcs(*paths):
         return max(sum(size["rpcs"][path].values()) for size in sizes.values() for path in paths)
@@ -72,8 +78,8 @@ def targets(results, sizes):
     )
     yield "no flag / no plugin, worst size", unflagged, "at most", 1.1
     yield "no flag: RPCs", most_rpcs("no flag"), "at most", 0
-    yield f"first ladder / no plugin, {heading}", ms["ladder"] / ms["plain"], "at most", 1.5
-    yield f"next ladder / no plugin, {heading}", ms["ladder again"] / ms["plain"], "at most", 1.5
+    yield f"first ladder / no plugin, {heading}", ratio(ms, "ladder"), "at most", 1.5
+    yield f"next ladder / no plugin, {heading}", ratio(ms, "ladder again"), "at most", 1.5
     yield f"nodelist / bare RPCs, {heading}", ms["nodelist"] / ms["floor"], "at most", 1.15
     yield f"sinfo -N / nodelist, {heading}", ms["sinfo"] / ms["nodelist"], "at least", 10
     yield "RPCs per pinned job", pinned, "at most", 5
@@ -96,7 +102,7 @@ def tables(results):
         "One sbatch: median ms (ratio to no plugin)",
         sizes,
         "ms",
-        lambda ms, name: f"{ms[name]:.1f} ({ms[name] / ms['plain']:.2f})",
+        lambda ms, name: f"{ms[name]:.1f} ({ratio(ms, name):.2f})",
         PATHS | {"nodes": "the node query alone"},
     )
     yield by_size("RPCs added", sizes, "rpcs", lambda rpcs, name: f"{sum(rpcs[name].values()):g}")

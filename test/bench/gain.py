@@ -35,7 +35,7 @@ def trace_runs(smoke):
     if smoke:
         return [Run(labels, strategy.NODELIST, nodes, workload.trace_jobs(1e7)[:4])]
     jobs = workload.trace_jobs()
-    return [Run(labels, each, nodes, jobs, 15 * i) for i, each in enumerate(strategy.FOR_GPUS)]
+    return [Run(labels, each, nodes, jobs, 45 * i) for i, each in enumerate(strategy.FOR_GPUS)]
 
 
 def measure(smoke):
@@ -44,8 +44,8 @@ def measure(smoke):
     gpu_nodes = workload.gpu_nodes(2, per_generation=1 if smoke else 2)
     for_mixed = strategy.FOR_MIXED[2:] if smoke else strategy.FOR_MIXED
     runs = [
-        *trace_runs(smoke),
         *poisson_runs("gpu", gpu_nodes, [gpu], strategy.FOR_GPUS, scale),
         *poisson_runs("mixed", workload.mixed_nodes(), [gpu, cpu], for_mixed, scale),
     ]
-    return replay_all(runs)
+    # Together they would keep two cores so busy that the trace's bursts were submitted late.
+    return replay_all(runs) + replay_all(trace_runs(smoke))

@@ -53,6 +53,7 @@ def by_strategy(title, columns, figure, names=None):
 def targets(results, ours):
     gpu = summarize(columns_of(results, "gpu"), mean)
     mixed = summarize(columns_of(results, "mixed"), mean)
+    trace = summarize(columns_of(results, "trace"), mean)
     light = gpu["30% load"]
 
     def worst(columns, *rivals):
@@ -64,6 +65,10 @@ def targets(results, ours):
     yield "ours / Weight, worst load", worst(gpu, WEIGHT.name), "at most", 1.05
     yield "ours / stock, worst load", worst(gpu, OLDEST.name, SHUFFLED.name), "at most", 1.03
     yield "ours / best Weight, mixed, worst load", worst(mixed, *orders), "at most", 1
+    # A smoke run replays the trace for one strategy only.
+    if WEIGHT.name in trace["trace"]:
+        yield "ours / Weight, trace", worst(trace, WEIGHT.name), "at most", 1.05
+        yield "ours / stock, trace", worst(trace, OLDEST.name, SHUFFLED.name), "at most", 1.03
 
 
 def by_seed(results):
