@@ -60,15 +60,16 @@ static size_t find_pile(const struct pile *piles, size_t count, const struct pp_
     return index;
 }
 
-/* Orders them by all but the name, in linear time. With too many piles it leaves them alone. */
-static void deal_into_piles(struct pp_candidate *items, size_t count, struct pp_candidate *space)
+/* Orders them by all but the name, in linear time. Returns false when there are too many piles. */
+static bool deal_into_piles(const struct pp_candidate *items, size_t count,
+                            struct pp_candidate *dealt)
 {
     struct pile piles[MAX_PILES];
     size_t pile_count = 0;
     for (size_t i = 0; i < count; i++) {
         size_t index = find_pile(piles, pile_count, &items[i].ranked);
         if (index == MAX_PILES)
-            return;
+            return false;
         if (index == pile_count)
             piles[pile_count++] = (struct pile){.first = items[i].ranked};
         piles[index].size++;
@@ -76,24 +77,32 @@ static void deal_into_piles(struct pp_candidate *items, size_t count, struct pp_
     qsort(piles, pile_count, sizeof *piles, pp_ranked_compare);
     for (size_t i = 1; i < pile_count; i++)
         piles[i].next = piles[i - 1].next + piles[i - 1].size;
-    memcpy(space, items, count * sizeof *space);
     for (size_t i = 0; i < count; i++)
-        items[piles[find_pile(piles, pile_count, &space[i].ranked)].next++] = space[i];
+        dealt[piles[find_pile(piles, pile_count, &items[i].ranked)].next++] = items[i];
+    return true;
 }
 
 /* Slurm mostly lists nodes by name, and a cluster has few kinds, so the piles are mostly enough. */
-void pp_candidates_sort(struct pp_candidates *candidates)
+static void sort_into(const struct pp_candidate *items, size_t count, struct pp_candidate *sorted)
 {
-    struct pp_candidate *items = candidates->items;
-    struct pp_candidate *space = malloc((candidates->count + 1) * sizeof *space);
-    if (space)
-        deal_into_piles(items, candidates->count, space);
-    free(space);
-    size_t sorted = 1;
-    while (sorted < candidates->count && pp_ranked_compare(&items[sorted - 1], &items[sorted]) <= 0)
-        sorted++;
-    if (sorted < candidates->count)
-        qsort(items, candidates->count, sizeof *items, pp_ranked_compare);
+    if (!deal_into_piles(items, count, sorted))
+        memcpy(sorted, items, count * sizeof *sorted);
+    size_t in_order = 1;
+    while (in_order < count && pp_ranked_compare(&sorted[in_order - 1], &sorted[in_order]) <= 0)
+        in_order++;
+    if (in_order < count)
+        qsort(sorted, count, sizeof *sorted, pp_ranked_compare);
+}
+
+int pp_candidates_sort(struct pp_candidates *candidates, struct pp_error *error)
+{
+    struct pp_candidate *sorted = malloc((candidates->count + 1) * sizeof *sorted);
+    if (!sorted)
+        return pp_fail_memory(error);
+    sort_into(candidates->items, candidates->count, sorted);
+    free(candidates->items);
+    candidates->items = sorted;
+    return 0;
 }
 
 static size_t cover(struct chooser *chooser, const struct pp_candidate *candidates, size_t count)
@@ -222,14 +231,16 @@ static int by_switch(const void *left, const void *right)
 }
 
 /* Under a topology only nodes of one leaf switch go together: no plain job spans fewer. */
-static void choose_by_switch(struct chooser *chooser, size_t count)
+static void choose_by_switch(struct chooser *chooser, const struct pp_candidate *items,
+                             size_t count)
 {
     struct pp_candidate *group = chooser->group;
     if (!chooser->demand.snapshot->site.topology) {
-        pp_candidates_sort(&(struct pp_candidates){group, count});
+        sort_into(items, count, group);
         choose_in_group(chooser, group, count);
         return;
     }
+    memcpy(group, items, count * sizeof *group);
     qsort(group, count, sizeof *group, by_switch);
     for (size_t first = 0, end = 0; first < count; first = end) {
         uint32_t leaf = group[first].ranked.node->leaf_switch;
@@ -243,13 +254,18 @@ static void choose_by_switch(struct chooser *chooser, size_t count)
 static void choose_by_alternative(struct chooser *chooser, const struct pp_candidates *all)
 {
     const struct pp_constraint *constraint = &chooser->demand.constraint;
-    for (int alternative = 0; alternative < MAX(constraint->alternatives, 1); alternative++) {
+    /* With one alternative or none, every candidate matches. */
+    if (constraint->alternatives <= 1) {
+        choose_by_switch(chooser, all->items, all->count);
+        return;
+    }
+    for (int alternative = 0; alternative < constraint->alternatives; alternative++) {
         size_t count = 0;
         for (size_t i = 0; i < all->count; i++)
             if (pp_constraint_matches(constraint, all->items[i].ranked.node->active_features,
                                       alternative))
-                chooser->group[count++] = all->items[i];
-        choose_by_switch(chooser, count);
+                chooser->subset[count++] = all->items[i];
+        choose_by_switch(chooser, chooser->subset, count);
     }
 }
 

@@ -16,7 +16,7 @@ struct pp_candidates {
 /* The nodes that are free for the job, in the snapshot's order. The caller frees the items. */
 int pp_candidates_find(const struct pp_demand *demand, const struct pp_profile *profile,
                        struct pp_candidates *found, struct pp_error *error);
-void pp_candidates_sort(struct pp_candidates *candidates);
+int pp_candidates_sort(struct pp_candidates *candidates, struct pp_error *error);
 
 /*
  * Leaves only the chosen, strongest first, or none when the job does not fit. The slowest is as

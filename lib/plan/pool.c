@@ -94,7 +94,8 @@ int pp_pool_exclude(struct pp_plan *plan, struct pp_error *error)
 
 int pp_pool_take(struct pp_plan *plan, struct pp_candidates *candidates, struct pp_error *error)
 {
-    pp_candidates_sort(candidates);
+    if (pp_candidates_sort(candidates, error))
+        return -1;
     plan->takes = calloc(candidates->count + 1, sizeof *plan->takes);
     if (!plan->takes)
         return pp_fail_memory(error);
