@@ -10,6 +10,7 @@
 enum {
     RACK = 40,
     NAME_SIZE = 24,
+    MAX_SIZES = 4,
     MAX_ROUNDS = 1000,
 };
 
@@ -121,38 +122,53 @@ static int compare_times(const void *a, const void *b)
     return PP_COMPARE(*(const double *)a, *(const double *)b);
 }
 
-static double median_ms(const struct cluster *cluster, const struct scenario *scenario,
-                        size_t rounds)
+static double plan_ms(const struct cluster *cluster, const struct scenario *scenario)
 {
-    double times[MAX_ROUNDS];
-    for (size_t i = 0; i < rounds; i++) {
-        struct pp_plan plan;
-        struct pp_error error;
-        double start = clock_ms(CLOCK_THREAD_CPUTIME_ID);
-        int result = pp_plan_make(&cluster->snapshot, &scenario->request, &cluster->settings,
-                                  cluster->settings.default_profile, &plan, &error);
-        times[i] = clock_ms(CLOCK_THREAD_CPUTIME_ID) - start;
-        require(result == 0, error.text);
-        require(plan.outcome == scenario->outcome, scenario->name);
-        pp_plan_clear(&plan);
+    struct pp_plan plan;
+    struct pp_error error;
+    double start = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+    int result = pp_plan_make(&cluster->snapshot, &scenario->request, &cluster->settings,
+                              cluster->settings.default_profile, &plan, &error);
+    double elapsed = clock_ms(CLOCK_THREAD_CPUTIME_ID) - start;
+    require(result == 0, error.text);
+    require(plan.outcome == scenario->outcome, scenario->name);
+    pp_plan_clear(&plan);
+    return elapsed;
+}
+
+/* The sizes take turns, since a shared machine changes its speed from second to second. */
+static void print_medians(const struct cluster *clusters, size_t count,
+                          const struct scenario *scenario, size_t rounds)
+{
+    double times[MAX_SIZES][MAX_ROUNDS];
+    for (size_t round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < count; i++) {
+            /* Brings back the nodes that the other sizes pushed out of the caches. */
+            plan_ms(&clusters[i], scenario);
+            times[i][round] = plan_ms(&clusters[i], scenario);
+        }
     }
-    qsort(times, rounds, sizeof *times, compare_times);
-    return times[rounds / 2];
+    for (size_t i = 0; i < count; i++) {
+        qsort(times[i], rounds, sizeof(double), compare_times);
+        printf("{\"request\": \"%s\", \"nodes\": %zu, \"ms\": %.4f}\n", scenario->name,
+               clusters[i].snapshot.node_count, times[i][rounds / 2]);
+    }
 }
 
 int main(int argc, char **argv)
 {
-    size_t rounds = argc > 2 ? strtoul(argv[1], NULL, 10) : 0;
-    require(rounds > 0 && rounds <= MAX_ROUNDS, "give the rounds, up to 1000, and node counts");
-    for (int i = 2; i < argc; i++) {
-        size_t count = strtoul(argv[i], NULL, 10);
-        require(count >= 1000, "the jobs need at least 1000 nodes");
-        struct cluster cluster;
-        cluster_init(&cluster, count);
-        for (size_t j = 0; j < PP_COUNT(scenarios); j++)
-            printf("{\"request\": \"%s\", \"nodes\": %zu, \"ms\": %.4f}\n", scenarios[j].name,
-                   count, median_ms(&cluster, &scenarios[j], rounds));
-        cluster_clear(&cluster);
+    size_t rounds = argc > 2 ? strtoul(argv[1], NULL, 10) : 0, count = (size_t)argc - 2;
+    require(rounds > 0 && rounds <= MAX_ROUNDS && count <= MAX_SIZES,
+            "give the rounds, up to 1000, and up to 4 node counts");
+    static struct cluster clusters[MAX_SIZES];
+    for (size_t i = 0; i < count; i++) {
+        size_t nodes = strtoul(argv[i + 2], NULL, 10);
+        require(nodes >= 1000, "the jobs need at least 1000 nodes");
+        cluster_init(&clusters[i], nodes);
     }
+    for (size_t i = 0; i < PP_COUNT(scenarios); i++)
+        print_medians(clusters, count, &scenarios[i], rounds);
+    for (size_t i = 0; i < count; i++)
+        cluster_clear(&clusters[i]);
     return 0;
 }
