@@ -7,15 +7,19 @@ target_compile_options(pp_core_sanitized PUBLIC ${sanitizers} -O1)
 target_link_options(pp_core_sanitized PUBLIC ${sanitizers})
 target_link_libraries(pp_core_sanitized PUBLIC pp_dependencies)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
-foreach(source ${unit_tests})
-  get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
+function(add_unit_test name)
+  add_executable(${name} ${ARGN})
   target_compile_definitions(${name} PRIVATE PP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE pp_core_sanitized ${SLURM_LIBRARY} PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
   # On Debian 13 hwloc's pci plugin leaks. Its Linux component finds the same devices.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_unit_test(${name} ${source})
 endforeach()
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,8 +1,6 @@
 file(GLOB api_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/api/*.c)
-add_executable(api_test api_test.c ${api_sources})
+add_unit_test(api_test api_test.c ${api_sources})
 target_include_directories(api_test PRIVATE ../unit ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(api_test PRIVATE pp_core_sanitized ${SLURM_LIBRARY} PkgConfig::CMOCKA)
-add_test(NAME api_test COMMAND api_test)
 
 # library.bats compiles these against an installed copy. Here they get the warnings and clang-tidy.
 add_library(api_programs OBJECT list.c ${PROJECT_SOURCE_DIR}/docs/examples/advise.c)
