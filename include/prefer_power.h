@@ -65,9 +65,9 @@ void pp_machine_destroy(pp_machine *machine);
 /* Clusters */
 
 /*
- * Reads the site's settings, and asks the controller for its nodes, partitions, reservations and
- * switches. Load again for a newer picture. It fails when this machine has no slurm.conf, and never
- * looks for one in DNS.
+ * Reads the site's settings, and asks the controller for its nodes, partitions, reservations and,
+ * before Slurm 23.11, switches. Load again for a newer picture. It fails when this machine has no
+ * slurm.conf, and never looks for one in DNS.
  *
  * The first call that finds slurm.conf sets up libslurm for the whole process and sets $SLURM_CONF,
  * so make it before other threads run. libslurm writes its own errors to stderr, and ends the

@@ -20,8 +20,9 @@ static int load(pp_cluster *cluster, struct pp_error *error)
     cluster->snapshot = pp_snapshot_load(&cluster->settings, error);
     if (!cluster->snapshot || pp_snapshot_load_reservations(cluster->snapshot, error))
         return -1;
-    return cluster->snapshot->site.switch_tree ? pp_snapshot_load_switches(cluster->snapshot, error)
-                                               : 0;
+    struct pp_site *site = &cluster->snapshot->site;
+    site->switch_tree = site->switch_tree && pp_slurm_guest_reads_switches();
+    return site->switch_tree ? pp_snapshot_load_switches(cluster->snapshot, error) : 0;
 }
 
 pp_cluster *pp_cluster_load(void)

@@ -105,15 +105,17 @@ static void judge_pin(struct pp_plan *plan)
 {
     const struct pp_demand *demand = &plan->demand;
     bool array = demand->request->array_width > 0;
+    bool spans = demand->snapshot->site.topology && demand->max_nodes > 1;
     plan->lacks_room = plan->take_count == 0;
     if (plan->lacks_room && pp_request_several_partitions(demand->request))
         pp_error_set(&plan->reason, "of the job's several partitions, the first has no room now");
     else if (plan->lacks_room && array)
         pp_error_set(&plan->reason, "the array is larger than the free nodes can hold now");
+    else if (plan->lacks_room && spans && !demand->snapshot->site.switch_tree)
+        pp_error_set(&plan->reason, "the job needs several nodes, and their switches are unknown");
     else if (plan->lacks_room)
         pp_error_set(&plan->reason, "no free nodes%s can hold the job now",
-                     demand->snapshot->site.topology && demand->max_nodes > 1 ? " on one switch"
-                                                                              : "");
+                     spans ? " on one switch" : "");
     else if (excludes(demand->request) && plan->excluded_count == 0)
         pp_error_set(&plan->reason, "the %s leaves no weaker node to exclude",
                      array ? "array" : "job");

@@ -33,6 +33,9 @@ typedef hostlist_t pp_hostlist;
 /* In 22.05, an array with --prefer gets no backfill reservation. */
 #define PP_LADDER_SUITS_ARRAYS PP_SLURM_SINCE(23, 2)
 
+/* From 23.11 a plugin unpacks the switches, with symbols that only Slurm's commands have. */
+#define PP_GUEST_READS_SWITCHES (!PP_SLURM_SINCE(23, 11))
+
 /* topology.yaml can give each partition its own topology, whatever TopologyPlugin says. */
 #define PP_HAS_TOPOLOGY_YAML PP_SLURM_SINCE(25, 5)
 

@@ -37,6 +37,11 @@ int pp_slurm_open_as_guest(struct pp_error *error)
     return pp_slurm_open(error);
 }
 
+bool pp_slurm_guest_reads_switches(void)
+{
+    return PP_GUEST_READS_SWITCHES;
+}
+
 int pp_slurm_read_minutes(const char *text, uint32_t *minutes, struct pp_error *error)
 {
     int value = slurm_time_str2mins(text);

@@ -11,10 +11,7 @@ setup_file() {
   export PATH=$BATS_FILE_TMPDIR:$PATH
   compile advise cc -std=c99 "$(find "$PREFIX" -name advise.c)"
   compile list c++ -std=c++11 -x c++ "$PP_SOURCE_DIR/test/api/list.c"
-  printf 'SwitchName=%s\n' 'a Nodes=old[1-2]' 'b Nodes=new,v' 'top Switches=a,b' \
-    >"$BATS_FILE_TMPDIR/topology.conf"
-  start_cluster TopologyPlugin=topology/tree --file "$BATS_FILE_TMPDIR/topology.conf" \
-    'NodeName=old[1-2] CPUs=8 Model=haswell Features=slow' \
+  start_cluster 'NodeName=old[1-2] CPUs=8 Model=haswell Features=slow' \
     'NodeName=new CPUs=16 Model=icelake Features=fast' \
     'NodeName=v CPUs=8 Model=zen4 Gres=gpu:v100:4' \
     'PartitionName=all Nodes=ALL Default=YES' 'PartitionName=cpu Nodes=old[1-2],new'
@@ -64,7 +61,7 @@ it could start now on new"
     assert_contains "$(advise --exclusive)" "it could start now on new"
   done
   assert_equal "$(rpc_counts | xargs)" \
-    "REQUEST_NODE_INFO 2 REQUEST_PARTITION_INFO 2 REQUEST_RESERVATION_INFO 2 REQUEST_TOPO_INFO 2"
+    "REQUEST_NODE_INFO 2 REQUEST_PARTITION_INFO 2 REQUEST_RESERVATION_INFO 2"
   assert_equal "$(find "$PREFER_POWER_TMPDIR" -mindepth 1)" ""
 }
 
@@ -94,8 +91,23 @@ same_as_the_flag() { # OPTION...
   assert_contains "$(advise --hold --partition=cpu)" "ladder [fast|slow]"
 }
 
-@test "plans know of switches and reservations" {
-  assert_contains "$(advise --nodes=2 --partition=cpu)" "it could start now on old[1-2]"
+advise_under_switches() ( # OPTION...
+  printf 'SwitchName=%s\n' 'a Nodes=old[1-2]' 'b Nodes=new' 'top Switches=a,b' \
+    >"$BATS_TEST_TMPDIR/topology.conf"
+  start_cluster TopologyPlugin=topology/tree --file "$BATS_TEST_TMPDIR/topology.conf" \
+    'NodeName=old[1-2] CPUs=8 Model=haswell' 'NodeName=new CPUs=16 Model=icelake' || exit
+  trap stop_cluster EXIT
+  advise "$@"
+)
+
+@test "plans keep to one switch, or say that libslurm hides the switches" {
+  expected="it could start now on old[1-2]"
+  ! slurm_since 23.11 || expected="their switches are unknown"
+  run -0 advise_under_switches --nodes=2
+  assert_contains "$output" "$expected"
+}
+
+@test "plans know of reservations" {
   scontrol create reservation ReservationName=r Nodes=new StartTime=now Duration=9 Users="$(id -un)"
   outside=$(advise --exclusive) inside=$(advise --reservation=r)
   scontrol delete ReservationName=r

@@ -52,6 +52,8 @@ TEST(a_topology_keeps_the_nodes_on_one_leaf)
 {
     f.snapshot.site.topology = true;
     f.request.min_nodes = f.request.max_nodes = 2;
+    assert_contains(fixture_plan(&f), "their switches are unknown");
+    f.snapshot.site.switch_tree = true;
     assert_contains(fixture_plan(&f), "on one switch");
     for (size_t i = 0; i < 4; i++)
         f.nodes[i].leaf_switch = 1 + i % 2;
