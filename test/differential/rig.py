@@ -19,6 +19,7 @@ GRACE_SECONDS = 5
 # After a release the scheduler must still come round, on a machine that may be overloaded.
 SLACK_SECONDS = 10
 PATIENCE_SECONDS = 60
+STEP_SECONDS = 45
 COMMANDS = {
     "sbatch": ["--output=/dev/null", "--wrap=true"],
     "salloc": ["--no-shell"],
@@ -163,6 +164,9 @@ class Rig:
             if sum(map(has_started, records)) >= job.width or not pending:
                 # While a job is completing, Slurm lists only the nodes that it still holds.
                 if ended and all(record["JobState"] != "COMPLETING" for record in records):
+                    return records, preempted
+                # Slurm can grant a job in which srun's step never starts, with or without the flag.
+                if job.client == "srun" and records and not ended and elapsed >= STEP_SECONDS:
                     return records, preempted
             elif elapsed >= max(patience, SLACK_SECONDS if preempted else 0) and all(
                 record["Reason"] != "None" for record in pending
