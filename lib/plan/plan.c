@@ -101,6 +101,25 @@ static int take_chosen(struct pp_plan *plan, const struct pp_candidates *chosen,
     return 0;
 }
 
+/*
+ * For a step of one thread per core, Slurm divides a node's CPUs by its threads, also where they
+ * already count cores. The missing tasks overfill an unlike node, which can fail the step.
+ */
+static bool upsets_step_layout(const struct pp_plan *plan)
+{
+    const struct pp_demand *demand = &plan->demand;
+    if (demand->request->array_width ||
+        (demand->tasks_per_core != 1 && demand->request->threads_per_core != 1))
+        return false;
+    bool undercounted = false, unlike = false;
+    for (size_t i = 0; i < plan->take_count; i++) {
+        const struct pp_kind *kind = plan->takes[i].node->kind, *first = plan->takes[0].node->kind;
+        undercounted |= kind->threads_per_core > 1 && kind->cpus == kind->cores;
+        unlike |= kind->cpus != first->cpus || kind->threads_per_core != first->threads_per_core;
+    }
+    return undercounted && unlike;
+}
+
 static void judge_pin(struct pp_plan *plan)
 {
     const struct pp_demand *demand = &plan->demand;
@@ -116,6 +135,8 @@ static void judge_pin(struct pp_plan *plan)
     else if (plan->lacks_room)
         pp_error_set(&plan->reason, "no free nodes%s can hold the job now",
                      spans ? " on one switch" : "");
+    else if (upsets_step_layout(plan))
+        pp_error_set(&plan->reason, "Slurm would lay out tasks unevenly on the best nodes");
     else if (excludes(demand->request) && plan->excluded_count == 0)
         pp_error_set(&plan->reason, "the %s leaves no weaker node to exclude",
                      array ? "array" : "job");

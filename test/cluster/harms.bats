@@ -138,3 +138,13 @@ LUA
   assert_equal "$(job_nodes "$(submit --prefer-power)")" n4
   assert_equal "$(rpc_count REQUEST_JOB_WILL_RUN)" 0
 }
+
+@test "a step still starts where only some nodes count their cores as CPUs" {
+  start_cluster SelectTypeParameters+=CR_ONE_TASK_PER_CORE 'NodeName=n[1-3] CPUs=4' \
+    'NodeName=n4 CPUs=8 Weight=9' \
+    'NodeName=n5 CPUs=6 Sockets=2 CoresPerSocket=3 ThreadsPerCore=2 Weight=9'
+  run -0 srun --prefer-power=weight,explain --ntasks=12 --exclusive echo task
+  assert_equal "$(grep -c '^task$' <<<"$output")" 12
+  assert_contains "$output" "untouched: Slurm would lay out tasks unevenly"
+  assert_equal "$(srun_nodes --prefer-power=weight --ntasks=8 --exclusive)" n4
+}

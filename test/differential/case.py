@@ -17,6 +17,7 @@ UNTOUCHED = {
     "several partitions": "several partitions",
     "its own --exclude": "an array with its own --exclude",
     "counts nodes by feature": "a constraint that counts nodes",
+    "lay out tasks unevenly": "unlike nodes that Slurm would fill unevenly",
     "belong together": "an array whose tasks each need related nodes",
 }
 PIN_FIELDS = {"nodelist": "ReqNodeList", "pool": "ExcNodeList"}
