@@ -141,6 +141,14 @@ static bool doubt_partly_used(struct pp_placement *placement)
     return any;
 }
 
+static bool meets_reservation(const struct pp_plan *plan)
+{
+    for (size_t i = 0; i < plan->take_count; i++)
+        if (pp_fit_now(&plan->demand, plan->takes[i].node).misfit == PP_MISFIT_RESERVED)
+            return true;
+    return false;
+}
+
 /* Slurm's objection may show what the plan lacked. Returns 1 when another plan is worth making. */
 static int learn_from(struct pp_placement *placement, const struct pp_objection *objection,
                       struct pp_error *error)
@@ -156,8 +164,7 @@ static int learn_from(struct pp_placement *placement, const struct pp_objection 
         return 0;
     if (pp_snapshot_load_reservations(placement->snapshot, error))
         return -1;
-    bool doubted = doubt_partly_used(placement);
-    return doubted || placement->snapshot->reservation_count > 0;
+    return meets_reservation(&placement->plan) || doubt_partly_used(placement);
 }
 
 static int plan_and_confirm(struct pp_placement *placement, bool confirms, struct pp_error *error)

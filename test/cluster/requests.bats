@@ -120,3 +120,9 @@ reserve() { # NODES PARAMETER...
   job=$(submit --prefer-power=weight --time=60 --array=1-2 --exclusive)
   assert_equal "$(job_nodes "$job")" gpu1,wide
 }
+
+@test "a coming reservation does not also rule out a partly used node" {
+  reserve gpu2 StartTime=now+30minutes Users=nobody
+  occupy wide --ntasks=1
+  lands_on gpu1,wide --time=60 -N2
+}
