@@ -103,6 +103,7 @@ struct pp_site {
     bool submit_throttle; /* job_submit/throttle, which counts will-run calls */
     bool kills_strays;    /* processes that a job leaves behind end with it */
     bool ladder_suits_arrays;
+    bool steps_need_whole_cores;
     bool backfill;
     const char *scheduler_parameters;
 };

@@ -21,8 +21,7 @@ static uint64_t take_gres(const struct pp_demand *demand, uint32_t tasks, uint32
     return gpus;
 }
 
-/* 1 where the site counts cores as CPUs, however many threads they have. */
-static uint32_t cpus_per_core(const struct pp_kind *kind)
+uint32_t pp_cpus_per_core(const struct pp_kind *kind)
 {
     return MAX(kind->cpus / MAX(kind->cores, 1U), 1U);
 }
@@ -45,7 +44,7 @@ static uint64_t take_cpus(const struct pp_demand *demand, uint64_t tasks, uint64
     const struct pp_request *request = demand->request;
     const struct pp_site *site = &demand->snapshot->site;
     const struct pp_kind *kind = take->node->kind;
-    uint64_t per_core = cpus_per_core(kind);
+    uint64_t per_core = pp_cpus_per_core(kind);
     uint64_t usable =
         request->threads_per_core ? MIN(request->threads_per_core, per_core) : per_core;
 
@@ -179,7 +178,7 @@ static enum pp_misfit check_fixed(const struct pp_demand *demand, const struct p
     if (!pp_constraint_matches(&demand->constraint, features, PP_ANY_ALTERNATIVE) ||
         !pp_constraint_matches(&demand->prefer, features, PP_ANY_ALTERNATIVE))
         return PP_MISFIT_FEATURES;
-    uint32_t threads = demand->tasks_per_core ? kind->threads_per_core : cpus_per_core(kind);
+    uint32_t threads = demand->tasks_per_core ? kind->threads_per_core : pp_cpus_per_core(kind);
     if (kind->sockets < request->sockets_per_node ||
         kind->cores < (uint64_t)request->cores_per_socket * kind->sockets ||
         threads < request->threads_per_core)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "plan/choose.h"
 #include "plan/pool.h"
+#include "plan/steps.h"
 
 static bool all_listed(const char *names, const char *list)
 {
@@ -101,25 +102,6 @@ static int take_chosen(struct pp_plan *plan, const struct pp_candidates *chosen,
     return 0;
 }
 
-/*
- * For a step of one thread per core, Slurm divides a node's CPUs by its threads, also where they
- * already count cores. The missing tasks overfill an unlike node, which can fail the step.
- */
-static bool upsets_step_layout(const struct pp_plan *plan)
-{
-    const struct pp_demand *demand = &plan->demand;
-    if (demand->request->array_width ||
-        (demand->tasks_per_core != 1 && demand->request->threads_per_core != 1))
-        return false;
-    bool undercounted = false, unlike = false;
-    for (size_t i = 0; i < plan->take_count; i++) {
-        const struct pp_kind *kind = plan->takes[i].node->kind, *first = plan->takes[0].node->kind;
-        undercounted |= kind->threads_per_core > 1 && kind->cpus == kind->cores;
-        unlike |= kind->cpus != first->cpus || kind->threads_per_core != first->threads_per_core;
-    }
-    return undercounted && unlike;
-}
-
 static void judge_pin(struct pp_plan *plan)
 {
     const struct pp_demand *demand = &plan->demand;
@@ -135,7 +117,7 @@ static void judge_pin(struct pp_plan *plan)
     else if (plan->lacks_room)
         pp_error_set(&plan->reason, "no free nodes%s can hold the job now",
                      spans ? " on one switch" : "");
-    else if (upsets_step_layout(plan))
+    else if (pp_steps_overfill(plan))
         pp_error_set(&plan->reason, "Slurm would lay out tasks unevenly on the best nodes");
     else if (excludes(demand->request) && plan->excluded_count == 0)
         pp_error_set(&plan->reason, "the %s leaves no weaker node to exclude",
@@ -190,6 +172,8 @@ int pp_plan_make(const struct pp_snapshot *snapshot, const struct pp_request *re
     if (!refusal && settings->partitions &&
         !pp_list_has(settings->partitions, plan->demand.partition->name))
         refusal = not_listed;
+    if (!refusal && pp_steps_may_hang(&plan->demand))
+        refusal = "on some nodes its tasks would split a core, where this Slurm can hang the step";
     if (refusal) {
         pp_error_set(&plan->reason, "%s", refusal);
         return 0;

@@ -33,6 +33,9 @@ typedef hostlist_t pp_hostlist;
 /* In 22.05, an array with --prefer gets no backfill reservation. */
 #define PP_LADDER_SUITS_ARRAYS PP_SLURM_SINCE(23, 2)
 
+/* In 22.05, a step rounds each task up to whole cores, though its job was granted only the sum. */
+#define PP_STEPS_NEED_WHOLE_CORES (!PP_SLURM_SINCE(23, 2))
+
 /* From 23.11 a plugin unpacks the switches, with symbols that only Slurm's commands have. */
 #define PP_GUEST_READS_SWITCHES (!PP_SLURM_SINCE(23, 11))
 

@@ -111,6 +111,7 @@ struct pp_site pp_slurm_site(void)
         .submit_throttle = mentions(conf->job_submit_plugins, "throttle"),
         .kills_strays = !mentions(conf->proctrack_type, "pgid"),
         .ladder_suits_arrays = PP_LADDER_SUITS_ARRAYS,
+        .steps_need_whole_cores = PP_STEPS_NEED_WHOLE_CORES,
         .backfill = mentions(conf->schedtype, "backfill"),
         .scheduler_parameters = conf->sched_params,
     };

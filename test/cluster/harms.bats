@@ -148,3 +148,14 @@ LUA
   assert_contains "$output" "untouched: Slurm would lay out tasks unevenly"
   assert_equal "$(srun_nodes --prefer-power=weight --ntasks=8 --exclusive)" n4
 }
+
+@test "a step still starts where its tasks would split cores on the strongest node" {
+  start_cluster 'NodeName=n1 CPUs=9' \
+    'NodeName=n2 Sockets=2 CoresPerSocket=8 ThreadsPerCore=2 Weight=9'
+  expected=n2
+  slurm_since 23.02 || expected=n1
+  assert_equal "$(srun_nodes --prefer-power=weight -n3 -c3)" "$expected"
+  assert_equal "$(srun_nodes --prefer-power=weight -c3 --exclusive)" "$expected"
+  assert_equal "$(srun_nodes --prefer-power=weight -n1 -c3)" n2
+  assert_equal "$(srun_nodes --prefer-power=weight -n2 -c4)" n2
+}

@@ -18,6 +18,7 @@ UNTOUCHED = {
     "its own --exclude": "an array with its own --exclude",
     "counts nodes by feature": "a constraint that counts nodes",
     "lay out tasks unevenly": "unlike nodes that Slurm would fill unevenly",
+    "would split a core": "a step whose tasks would split cores",
     "belong together": "an array whose tasks each need related nodes",
 }
 PIN_FIELDS = {"nodelist": "ReqNodeList", "pool": "ExcNodeList"}
