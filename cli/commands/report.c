@@ -8,6 +8,7 @@
 #include "report/print.h"
 #include "report/since.h"
 #include "slurm/accounting.h"
+#include "slurm/session.h"
 
 static int read_user(const char *name, struct pp_report_query *query)
 {
@@ -47,7 +48,7 @@ static void warn_of_gaps(const struct pp_history *history)
     for (size_t i = 0; i < history->job_count; i++)
         if (history->jobs[i].uid != getuid())
             return;
-    if (history->job_count > 0 && getuid() != 0)
+    if (history->job_count > 0 && !pp_slurm_privileged())
         cli_warn("only your own jobs were found; if PrivateData hides others, nodes that they "
                  "used count as idle");
 }

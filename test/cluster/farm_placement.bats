@@ -71,6 +71,8 @@ check_strongest_first() {
 @test "a submit limit slows the farm and fails no input" {
   start_cluster --no-plugin --accounting 'NodeName=a CPUs=8' AccountingStorageEnforce=limits,qos
   enter_farm_folder
+  # Only root has an association from the start.
+  ((EUID == 0)) || sacctmgr --immediate add user "$(id -un)" Account=root
   sacctmgr --immediate modify qos normal set MaxSubmitJobsPerUser=2
   seq 5 >list
   touch gate

@@ -116,7 +116,7 @@ sacct_cpu_seconds() { # JOB
   assert_equal "$(field "$poor" cpu_efficiency) $(jq .total.cpu_hours <<<"$output")" "0.1 22"
   run -0 prefer-power report --since 1h
   assert_contains "$output" "No job has run since"
-  run -0 prefer-power report --json --user nobody
+  run -0 prefer-power report --json --user daemon
   assert_equal "$(jq .total.jobs <<<"$output")" 0
   run -0 prefer-power report --json --user "$(id -un)"
   assert_equal "$(jq .total.jobs <<<"$output")" 3
