@@ -1,10 +1,14 @@
 #include "plan/steps.h"
 
+static bool one_per_core(const struct pp_demand *demand)
+{
+    return demand->tasks_per_core == 1 || demand->request->threads_per_core == 1;
+}
+
 bool pp_steps_overfill(const struct pp_plan *plan)
 {
     const struct pp_demand *demand = &plan->demand;
-    if (demand->request->array_width ||
-        (demand->tasks_per_core != 1 && demand->request->threads_per_core != 1))
+    if (demand->request->array_width || !one_per_core(demand))
         return false;
     bool undercounted = false, unlike = false;
     for (size_t i = 0; i < plan->take_count; i++) {
@@ -22,7 +26,7 @@ bool pp_steps_may_hang(const struct pp_demand *demand)
     bool several_tasks = demand->tasks ? demand->tasks > demand->min_nodes
                                        : demand->share.whole_node || request->tasks_per_node > 1;
     if (!snapshot->site.steps_need_whole_cores || request->batch || !several_tasks ||
-        demand->tasks_per_core == 1 || request->threads_per_core == 1)
+        one_per_core(demand))
         return false;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
