@@ -97,14 +97,16 @@ advise_under_switches() ( # OPTION...
   start_cluster TopologyPlugin=topology/tree --file "$BATS_TEST_TMPDIR/topology.conf" \
     'NodeName=old[1-2] CPUs=8 Model=haswell' 'NodeName=new CPUs=16 Model=icelake' || exit
   trap stop_cluster EXIT
-  advise "$@"
+  sdiag --reset
+  advise "$@" && echo "switch queries: $(rpc_count REQUEST_TOPO_INFO)."
 )
 
 @test "plans keep to one switch, or say that libslurm hides the switches" {
-  expected="it could start now on old[1-2]"
-  ! slurm_since 23.11 || expected="their switches are unknown"
+  expected="it could start now on old[1-2]" queries=1
+  ! slurm_since 23.11 || expected="their switches are unknown" queries=0
   run -0 advise_under_switches --nodes=2
   assert_contains "$output" "$expected"
+  assert_contains "$output" "switch queries: $queries."
 }
 
 @test "plans know of reservations" {
