@@ -8,7 +8,8 @@ load helpers
 MONITORING=$PP_SOURCE_DIR/docs/monitoring
 
 setup_file() {
-  start_cluster --plugin-args 'method=nodelist grace=1' 'NodeName=small[1-4] CPUs=4' \
+  # The grace period must outlast a scheduler cycle, or a pin is released before its job starts.
+  start_cluster --plugin-args 'method=nodelist grace=5' 'NodeName=small[1-4] CPUs=4' \
     'NodeName=big CPUs=8 Gres=gpu:v100:2' 'PartitionName=main Nodes=big Default=YES'
   scontrol update NodeName=small4 Extra='rack 7'
   for pair in small1:100 small2:100 small3:25; do
