@@ -90,7 +90,12 @@ struct json_object *cli_json_text_or_null(const char *text)
 struct libscols_table *cli_table_create(const char *const *headings)
 {
     struct libscols_table *table = scols_new_table();
-    for (; table && *headings; headings++) {
+    if (!table)
+        return NULL;
+    /* Left to itself, libsmartcols drops the last columns on a narrow terminal. */
+    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
+    scols_table_enable_colors(table, isatty(STDOUT_FILENO) && pp_text_empty(getenv("NO_COLOR")));
+    for (; *headings; headings++) {
         bool right = **headings == '>';
         scols_table_new_column(table, *headings + right, 0, right ? SCOLS_FL_RIGHT : 0);
     }

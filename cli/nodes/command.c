@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/macros.h"
 #include "base/text.h"
@@ -282,9 +281,6 @@ static int fill(struct libscols_table *table, const struct ranking *ranking, con
     set_flag(table, SCORE, has_scores ? 0 : SCOLS_FL_HIDDEN);
     set_flag(table, VRAM, has_gpus ? 0 : SCOLS_FL_HIDDEN);
     set_flag(table, NOTES, has_notes ? 0 : SCOLS_FL_HIDDEN);
-    /* Left to itself, libsmartcols drops the last columns on a narrow terminal. */
-    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-    scols_table_enable_colors(table, isatty(STDOUT_FILENO) && pp_text_empty(getenv("NO_COLOR")));
     return 0;
 }
 

@@ -55,7 +55,8 @@ static void choose_trials(struct cli_tune *tune, unsigned hash, bool again)
     }
     tune->profile.trial = hash;
     for (struct cli_trial *trial = tune->trials; trial->node; trial++) {
-        const struct pp_kind_score *result = cli_tune_result(tune, trial->kind.text);
+        const struct pp_kind_score *result =
+            pp_settings_kind_score(&tune->profile, trial->kind.text);
         if (result && result->runs > 0 && !again)
             continue;
         if (trial->in_service)
@@ -107,7 +108,8 @@ static void mention_guard(const struct cli_tune *tune)
     double best = 0;
     uint32_t best_mb = 0, most_mb = 0;
     for (const struct cli_trial *trial = tune->trials; trial->node; trial++) {
-        const struct pp_kind_score *result = cli_tune_result(tune, trial->kind.text);
+        const struct pp_kind_score *result =
+            pp_settings_kind_score(&tune->profile, trial->kind.text);
         most_mb = MAX(most_mb, result ? trial->vram_mb : 0);
         if (result && result->value > best) {
             best = result->value;

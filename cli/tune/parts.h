@@ -60,7 +60,6 @@ struct cli_tune {
 
 /* trials.c */
 int cli_tune_find_kinds(struct cli_tune *tune);
-struct pp_kind_score *cli_tune_result(const struct cli_tune *tune, const char *kind);
 struct cli_tune_path {
     char text[PATH_MAX];
 };

@@ -184,8 +184,6 @@ int cli_tune_list(bool json)
     for (size_t i = 0; (list || table) && i < names.count; i++)
         add_entry(names.names[i], list, table);
     pp_hosts_clear(&names);
-    if (table)
-        scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
     return table ? cli_table_print(table) : cli_json_print(list);
 }
 

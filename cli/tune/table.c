@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "base/text.h"
 #include "output.h"
 #include "tune/parts.h"
 
@@ -41,7 +40,7 @@ static struct row row_of_trial(const struct cli_tune *tune, const struct cli_tri
     struct row row = {
         .kind = trial->kind.text,
         .trial = trial,
-        .result = cli_tune_result(tune, trial->kind.text),
+        .result = pp_settings_kind_score(&tune->profile, trial->kind.text),
         .guess = pp_kinds_guess(&tune->profile, power).value,
     };
     if (power->kind_scores)
@@ -75,7 +74,8 @@ static size_t make_rows(const struct cli_tune *tune, struct row *rows)
 {
     size_t count = 0;
     for (const struct cli_trial *trial = tune->trials; trial->node; trial++)
-        if (trial->state != CLI_TRIAL_UNFIT || cli_tune_result(tune, trial->kind.text))
+        if (trial->state != CLI_TRIAL_UNFIT ||
+            pp_settings_kind_score(&tune->profile, trial->kind.text))
             rows[count++] = row_of_trial(tune, trial);
     for (size_t i = 0, present = count; i < tune->profile.kind_count; i++) {
         const struct pp_kind_score *result = &tune->profile.kinds[i];
@@ -201,9 +201,6 @@ static int print_table(const struct cli_tune *tune, const struct row *rows, size
         else
             set_note(line, tune, row);
     }
-    /* Left to itself, libsmartcols drops the last columns on a narrow terminal. */
-    scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
-    scols_table_enable_colors(table, isatty(STDOUT_FILENO) && pp_text_empty(getenv("NO_COLOR")));
     return cli_table_print(table);
 }
 

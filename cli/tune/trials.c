@@ -65,14 +65,6 @@ int cli_tune_find_kinds(struct cli_tune *tune)
     return CLI_OK;
 }
 
-struct pp_kind_score *cli_tune_result(const struct cli_tune *tune, const char *kind)
-{
-    for (size_t i = 0; i < tune->profile.kind_count; i++)
-        if (strcmp(tune->profile.kinds[i].name, kind) == 0)
-            return &tune->profile.kinds[i];
-    return NULL;
-}
-
 static struct cli_tune_path path_of(const struct cli_tune *tune, const char *stem,
                                     const char *ending)
 {
@@ -352,7 +344,7 @@ static bool command_is_to_blame(enum pp_job_outcome outcome, unsigned finished_r
 static void keep_result(struct cli_tune *tune, struct cli_trial *trial, const double *seconds,
                         unsigned runs)
 {
-    struct pp_kind_score *result = cli_tune_result(tune, trial->kind.text);
+    struct pp_kind_score *result = pp_settings_kind_score(&tune->profile, trial->kind.text);
     if (!result)
         result = &tune->profile.kinds[tune->profile.kind_count++];
     *result = (struct pp_kind_score){0};

@@ -12,6 +12,7 @@
 #include "config/file.h"
 #include "config/path.h"
 #include "config/sections.h"
+#include "config/words.h"
 
 #define SUFFIX ".conf"
 
@@ -126,11 +127,10 @@ int pp_personal_add(struct pp_settings *settings, const char *name, struct pp_er
 int pp_personal_add_from_words(struct pp_settings *settings, const char *text,
                                struct pp_error *error)
 {
-    static const char separators[] = ", \t\r\n";
     int result = 0;
-    while (result == 0 && text && *(text += strspn(text, separators))) {
+    while (result == 0 && text && *(text += strspn(text, PP_WORD_SEPARATORS))) {
         char word[PP_SETTINGS_MAX_PROFILE_NAME + 2];
-        size_t length = strcspn(text, separators);
+        size_t length = strcspn(text, PP_WORD_SEPARATORS);
         snprintf(word, sizeof word, "%.*s", (int)length, text);
         result = pp_personal_add(settings, word, error);
         text += length;
@@ -143,15 +143,9 @@ static void list_entry(const char *entry, struct pp_hosts *names)
     const struct pp_settings none = pp_settings_defaults();
     size_t length = strcspn(entry, ".");
     char *name = strcmp(entry + length, SUFFIX) == 0 ? strndup(entry, length) : NULL;
-    char **more = name && pp_section_check_profile_name(&none, name, NULL) == 0
-                      ? reallocarray(names->names, names->count + 1, sizeof *more)
-                      : NULL;
-    if (!more) {
-        free(name);
-        return;
-    }
-    names->names = more;
-    more[names->count++] = name;
+    if (name && pp_section_check_profile_name(&none, name, NULL) == 0)
+        (void)pp_hosts_add(names, name);
+    free(name);
 }
 
 struct pp_hosts pp_personal_list(void)

@@ -79,7 +79,7 @@ static int read_cc(const char *text, struct pp_requirements *required, struct pp
 
 static int read_isa(const char *text, struct pp_requirements *required, struct pp_error *error)
 {
-    char known[128];
+    char known[PP_ISA_LIST_SIZE];
     pp_isa_list(~0U, known, sizeof known);
     required->isa |= pp_isa_bit(text);
     return pp_isa_bit(text) ? 0 : pp_fail(error, "isa=%.32s is not one of %s", text, known);

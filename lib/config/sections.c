@@ -207,14 +207,6 @@ static int add_score(struct pp_section *section, bool for_hosts, const char *sub
     return 0;
 }
 
-static struct pp_kind_score *find_kind(const struct pp_named_profile *profile, const char *name)
-{
-    for (size_t i = 0; i < profile->kind_count; i++)
-        if (strcmp(profile->kinds[i].name, name) == 0)
-            return &profile->kinds[i];
-    return NULL;
-}
-
 static int set_kind(struct pp_named_profile *profile, const char *name, const char *value,
                     struct pp_error *error)
 {
@@ -224,7 +216,7 @@ static int set_kind(struct pp_named_profile *profile, const char *name, const ch
     double score = 0;
     if (strcmp(value, "failed") != 0 && pp_value_number(value, false, &score, error) < 0)
         return -1;
-    struct pp_kind_score *kind = find_kind(profile, name);
+    struct pp_kind_score *kind = pp_settings_kind_score(profile, name);
     if (!kind && profile->kind_count == PP_SETTINGS_MAX_KINDS)
         return pp_fail(error, "more than %d kinds", PP_SETTINGS_MAX_KINDS);
     if (!kind) {
@@ -242,7 +234,7 @@ static int set_kind(struct pp_named_profile *profile, const char *name, const ch
 static int set_time(struct pp_named_profile *profile, const char *name, const char *value,
                     struct pp_error *error)
 {
-    struct pp_kind_score *kind = find_kind(profile, name);
+    struct pp_kind_score *kind = pp_settings_kind_score(profile, name);
     char seconds[32], spread[32], runs[32], more;
     if (!kind)
         return pp_fail(error, "the time of '%s' needs a line 'kind %s = SCORE' before it", name,

@@ -115,3 +115,12 @@ double pp_settings_gpu_score(const struct pp_named_profile *profile, const char 
             return profile->scores[i].value;
     return 0;
 }
+
+struct pp_kind_score *pp_settings_kind_score(const struct pp_named_profile *profile,
+                                             const char *kind)
+{
+    for (size_t i = 0; i < profile->kind_count; i++)
+        if (strcmp(profile->kinds[i].name, kind) == 0)
+            return &profile->kinds[i];
+    return NULL;
+}

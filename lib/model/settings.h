@@ -145,3 +145,7 @@ struct pp_node_overrides pp_settings_node(const struct pp_settings *settings, co
 /* The last score that a profile gives a host, or a GRES type in any letter case. 0: none. */
 double pp_settings_host_score(const struct pp_named_profile *profile, const char *host);
 double pp_settings_gpu_score(const struct pp_named_profile *profile, const char *type);
+
+/* A profile's line for a kind of node, or NULL. */
+struct pp_kind_score *pp_settings_kind_score(const struct pp_named_profile *profile,
+                                             const char *kind);

@@ -22,8 +22,7 @@ static bool may_get(const struct pp_plan *plan, size_t node)
     return false;
 }
 
-/* One name outside the grammar would void the whole order. Without it, only that node is unknown.
- */
+/* One name outside the grammar would void the whole order, so its node is left out. */
 static bool can_be_named(const char *name)
 {
     size_t length = strspn(name, PP_ORDER_NAME_LETTERS);
@@ -64,16 +63,15 @@ static int by_tier(const void *a, const void *b)
     return compare_tiers(a, b);
 }
 
-static struct entry describe(const struct pp_plan *plan, const struct pp_node *node, bool in_use)
+static struct entry describe(const struct pp_profile *profile, const struct pp_job *job,
+                             const struct pp_node *node, bool in_use)
 {
-    struct pp_job job = plan->job;
     struct pp_node idle = pp_node_emptied(node);
-    job.share.any_gpu = in_use || pp_request_share(job.request).any_gpu;
-    struct entry entry = {.ranked = {node, pp_score_idle(&plan->profile, node->power, &job.share)},
+    struct entry entry = {.ranked = {node, pp_score_idle(profile, node->power, &job->share)},
                           .in_use = in_use};
-    if (in_use && plan->profile.kind == PP_PROFILE_CORES)
+    if (in_use && profile->kind == PP_PROFILE_CORES)
         entry.ranked.score.value = 0;
-    pp_traits_add(&entry.traits, &job, &idle);
+    pp_traits_add(&entry.traits, job, &idle);
     return entry;
 }
 
@@ -89,15 +87,18 @@ static bool has_unlike_gpus(const struct pp_share *share, const struct pp_gpus *
 static size_t rank_nodes(const struct pp_plan *plan, struct entry *entries)
 {
     const struct pp_snapshot *snapshot = plan->job.snapshot;
+    struct pp_job first = plan->job, later = plan->job; /* to come to a node */
+    first.share.any_gpu = pp_request_share(&plan->request).any_gpu;
+    later.share.any_gpu = true;
     size_t count = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
         if (!may_get(plan, i) || !can_be_named(node->name))
             continue;
-        entries[count++] = describe(plan, node, false);
+        entries[count++] = describe(&plan->profile, &first, node, false);
         if (plan->profile.kind == PP_PROFILE_CORES ||
             has_unlike_gpus(&plan->job.share, &node->power->gpus))
-            entries[count++] = describe(plan, node, true);
+            entries[count++] = describe(&plan->profile, &later, node, true);
     }
     qsort(entries, count, sizeof *entries, by_tier);
     return count;

@@ -84,7 +84,7 @@ static int refuse(const struct pp_request *request, const char *partitions,
     else if (required->least_cc)
         APPEND(&line, "; %s", "none has NVIDIA GPUs of a known model for the job");
     if (required->isa) {
-        char list[128];
+        char list[PP_ISA_LIST_SIZE];
         pp_isa_list(supply->isa, list, sizeof list);
         APPEND(&line, "; the known extensions of its CPUs are: %s", list);
     }

@@ -28,9 +28,9 @@ int pp_slurm_unchanged_since(time_t partitions_read, bool *unchanged, struct pp_
 
 /* One more RPC each. */
 int pp_snapshot_load_reservations(struct pp_snapshot *snapshot, struct pp_error *error);
+int pp_snapshot_load_switches(struct pp_snapshot *snapshot, struct pp_error *error);
 
 /* Sets `hidden`, without an RPC. pack_all_node leaves out future and some sleeping cloud nodes. */
 int pp_snapshot_find_hidden(struct pp_snapshot *snapshot, struct pp_error *error);
-int pp_snapshot_load_switches(struct pp_snapshot *snapshot, struct pp_error *error);
 
 void pp_snapshot_destroy(struct pp_snapshot *snapshot);
