@@ -222,11 +222,11 @@ static void explain_flag(struct cli_doctor *doctor, const struct started *job,
     }
     if (pp_tag_kind(pp_job_tag(&edited)) == PP_TAG_LADDER)
         sense = "prefer-power gave it a ladder, but Slurm started it without";
-    else if (info && !pp_text_empty(info->required))
-        sense = "it named its own nodes, and prefer-power leaves such a job alone";
     else if (doctor->uses_module)
         sense = "the dispatch module leaves no mark on a job, but slurmctld's log has a line "
                 "\"prefer-power: moved\" for each that it moved";
+    else if (info && !pp_text_empty(info->required))
+        sense = "it named its own nodes, and prefer-power leaves such a job alone";
     else if (!info)
         sense = "accounting keeps no pin or ladder";
     else if (job->flagged)

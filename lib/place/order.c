@@ -62,7 +62,7 @@ static uint64_t key_of(const struct pp_placement *placement)
     if (key == 0)
         return 0;
     const bool traits[] = {request->minutes > 0, request->has_time_min, request->unread_script,
-                           request->has_extra};
+                           request->has_extra, request->chooses_nodes};
     key = pp_hash_bytes(key, traits, sizeof traits);
     return hash_change_time(hash_change_time(key, placement->settings->path), pp_slurm_conf_path());
 }
@@ -142,7 +142,7 @@ int pp_place_ask_for_module(struct pp_placement *placement, struct pp_error *err
     return 0;
 }
 
-/* For explain: where the module would put the job if it started now. */
+/* For explain: where the module would put the job if it started now. A plan knows no nodelist. */
 static int preview(struct pp_placement *placement, struct pp_error *error)
 {
     struct pp_plan *plan = &placement->plan;
@@ -170,5 +170,6 @@ int pp_place_order(struct pp_placement *placement, struct pp_error *error)
         return -1;
     make_edit(placement);
     keep(placement, key);
-    return placement->thorough && placement->edit.order ? preview(placement, error) : 0;
+    bool shown = placement->thorough && placement->edit.order && !placement->request.chooses_nodes;
+    return shown ? preview(placement, error) : 0;
 }

@@ -367,6 +367,12 @@ static int place_afresh(struct pp_placement *placement, struct pp_error *error)
     return placement->pin.count ? secure_release(placement, error) : 0;
 }
 
+static bool begin(struct pp_placement *placement)
+{
+    return pp_plan_begin(&placement->site, &placement->request, placement->settings,
+                         placement->profile, &placement->plan);
+}
+
 static int place(struct pp_placement *placement, struct pp_error *error)
 {
     struct pp_plan *plan = &placement->plan;
@@ -374,6 +380,9 @@ static int place(struct pp_placement *placement, struct pp_error *error)
         return -1;
     if (placement->site.module == PP_MODULE_ON)
         return pp_place_order(placement, error);
+    /* More rules bind without the module, and a cached ladder must not pass them by. */
+    if (placement->site.module && !begin(placement))
+        return 0;
     uint64_t key = placement->spool.folder >= 0 && !placement->thorough
                        ? pp_cache_key(&placement->request, placement->settings, &plan->profile)
                        : 0;
@@ -408,8 +417,7 @@ int pp_place(struct pp_placement *placement, struct pp_error *error)
     placement->site = pp_slurm_site();
     if (pp_place_wants_module(placement->settings))
         placement->site.module = PP_MODULE_ON;
-    if (!pp_plan_begin(&placement->site, &placement->request, placement->settings,
-                       placement->profile, &placement->plan))
+    if (!begin(placement))
         return 0;
     if (pp_slurm_check_nodes_visible(error))
         return -1;

@@ -116,7 +116,7 @@ static void write_lost_extensions(const struct pp_plan *plan, const struct pp_ra
             pp_fit_now(&plan->job, node).misfit == PP_FITS)
             lost |= node->power->isa & ~chosen->isa;
     }
-    char list[128];
+    char list[PP_ISA_LIST_SIZE];
     pp_isa_list(lost, list, sizeof list);
     if (lost)
         fprintf(out, "%-12s %s lacks %s, which Slurm's choice may have: isa=%s requires it\n",
@@ -214,6 +214,9 @@ void pp_explain(const struct pp_request *request, const struct pp_plan *plan, FI
     write_reason("not sorted: ", &plan->no_sort, out);
     if (plan->no_sort.rule != plan->held.rule)
         write_how_to_lift(&plan->no_sort, out);
-    if (partition && (!untouched || plan->held.rule || plan->reason.rule->stage == PP_CHOSEN))
+    if (request->chooses_nodes && !untouched)
+        fprintf(out, "%-12s the job's own --nodelist holds, and the order decides the rest\n",
+                "note:");
+    else if (partition && (!untouched || plan->held.rule || plan->reason.rule->stage == PP_CHOSEN))
         write_nodes(plan, out);
 }

@@ -279,7 +279,7 @@ const struct pp_rule pp_rules[] = {
      "the site has set method=off", NULL, NULL},
     {"other-cluster", PP_ANY_EDIT, PP_SUBMITTED, other_cluster,
      "the job may go to another cluster", "Submit it on that cluster.", NULL},
-    {"own-nodes", PP_ANY_EDIT, PP_SUBMITTED, own_nodes,
+    {"own-nodes", PP_ANY_OPTION, PP_SUBMITTED, own_nodes,
      "the job chooses its own nodes", "Drop `--nodelist` or `--nodefile`.", NULL},
     {"no-nodes", PP_ANY_EDIT, PP_SUBMITTED, no_nodes, "the job asks for no nodes", NULL, NULL},
     {"heterogeneous", PP_ANY_EDIT, PP_SUBMITTED, heterogeneous,

@@ -14,7 +14,7 @@ bool pp_job_may_move(const job_record_t *job)
 {
     list_t *features = job->details->feature_list_use;
     /* With --time-min, _reset_job_time_limit gives the job the time that its nodes have left. */
-    return !job->het_job_id && !job->time_min && !job->details->req_node_bitmap &&
+    return !job->het_job_id && !job->time_min &&
            !(features && list_find_first(features, is_counted, NULL));
 }
 

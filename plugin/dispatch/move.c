@@ -152,7 +152,9 @@ static bool try_nodes(struct search *search, uint32_t count)
     const struct pp_call *call = search->call;
     uint32_t most = search->node_count;
     uint32_t least = call->req_nodes > call->min_nodes ? most : MIN(call->min_nodes, most);
-    if (count == 0 || count < least || search->work_left <= 0)
+    bitstr_t *required = call->job->details->req_node_bitmap;
+    if (count == 0 || count < least || search->work_left <= 0 ||
+        (required && !bit_super_set(required, search->trial)))
         return false;
     search->work_left -= (int)count + node_record_count / CALL_OVERHEAD;
     search->tried = true;

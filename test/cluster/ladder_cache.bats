@@ -61,3 +61,11 @@ ladder_is_cached() {
   sed -i 's/8c = 2/8c = 4/' "$XDG_CONFIG_HOME/prefer-power/own.conf"
   assert_equal "$(ladder_of --prefer-power=own)" '[pp_b|pp_a|pp_c]'
 }
+
+@test "a job that names its nodes gets no ladder where the module's folder is empty" {
+  folder=$SANDBOX/lib/prefer-power/dispatch
+  mkdir -p "$folder"
+  echo "PluginDir=$folder:$(scontrol show config | grep -oP '^PluginDir += \K.*')" >>"$SLURM_CONF"
+  wait_until ladder_is_cached
+  assert_equal "$(ladder_of --nodelist=a1)" ""
+}

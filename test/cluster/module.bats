@@ -83,6 +83,19 @@ teardown() { reset_cluster; }
   assert_equal "$(srun --prefer-power=gpu-ai -p gpu --gpus=2 printenv SLURMD_NODENAME)" g2
 }
 
+@test "a job keeps the nodes that it names, and gets the strongest others" {
+  assert_moves n1,n4 n2,n4 -N2 -w n4 -x n3
+  assert_equal "$(srun_nodes --prefer-power -N2 -w n4 -x n3)" n2,n4
+  assert_stays n1,n2 -N2 -w n1
+  assert_stays n2 -w n2
+  assert_contains "$(sbatch --test-only --prefer-power=explain -N2 -w n3 --wrap=true 2>&1)" \
+    "own --nodelist holds"
+  assert_moves n1 n4 -p old,new -N1
+  assert_moves n2 n2 -p old,new -N1 -w n2
+  # From 23.02 on, a list that is longer than -N means any of them.
+  ! slurm_since 23.02 || assert_moves n1 n3 -N1 -w 'n[1-3]'
+}
+
 @test "a job whose stronger nodes are full keeps Slurm's own selection, with its GPUs" {
   take g2 -p gpu
   job=$(submit --prefer-power=gpu-ai -p gpu --gpus=1 --mem-per-gpu=300)
@@ -121,7 +134,6 @@ teardown() { reset_cluster; }
   before=$(moves)
   with_order "$order" srun -t9 --time-min=5 true
   with_order "$order" srun -N2 -C 'old*1' true
-  with_order "$order" srun -N2 -w n2 true
   with_order "$order" srun --mpi=none -n1 : -n1 true
   assert_equal "$(moves)" "$before"
 }

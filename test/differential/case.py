@@ -18,7 +18,7 @@ MOST_PASSES = 7
 MOST_TRIES = 3
 # Kinds of request that the manual says are left alone. Under any other rule the oracle decides.
 UNTOUCHED = (
-    *("node-range", "complex-request", "related-nodes"),
+    *("own-nodes", "node-range", "complex-request", "related-nodes"),
     *("partition-list", "partition-list-queued", "first-partition-full", "unlike-partitions"),
     *("uneven-tasks", "order-uneven-tasks", "step-may-hang"),
 )

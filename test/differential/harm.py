@@ -42,6 +42,8 @@ def of_allocation(case, names, partition):
         barred.update(load.reserved)
     if barred.intersection(names):
         yield f"it ran on {','.join(sorted(barred.intersection(names)))}, which it may not use"
+    if not set(job.names("nodelist")) <= set(names):
+        yield "it lacks a node that it named"
     constraint = job.options.get("constraint")
     if constraint and not satisfies(constraint, [site.nodes[name] for name in names]):
         yield f"{','.join(names)} do not meet its constraint"

@@ -131,4 +131,7 @@ def draw_job(seed, site, load):
     options |= draw_place(rng, site, load)
     if client == "sbatch" and rng.random() < 0.15:
         options["array"] = rng.choice(list(ARRAY_WIDTHS))
-    return Job(client, weighted(rng, PROFILES), options)
+    profile = weighted(rng, PROFILES)
+    if rng.random() < 0.04:
+        options["nodelist"] = rng.choice(list(site.nodes))
+    return Job(client, profile, options)

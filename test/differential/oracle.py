@@ -70,7 +70,7 @@ def confined(case, job, names):
             yield job.changed(exclude=excluded) if excluded else job
 
 
-def first_to_start(rig, case, plain, jobs):
+def first_to_start(rig, case, plain, jobs, strength):
     """The trial of the first job that does as well as the plain one in all that is promised."""
     for rival in jobs:
         if rival.client == "sbatch" and not rival.has("array"):
@@ -86,6 +86,7 @@ def first_to_start(rig, case, plain, jobs):
             and not trial.passes_after(plain)
             and trial.node_count <= plain.node_count
             and not any(harm.of_placement(case, plain, trial))
+            and not (rig.module and any(harm.of_move(plain, trial, strength, set())))
         ):
             return trial
     return None
@@ -98,4 +99,4 @@ def find_better(rig, case, plain, flagged, strength, reserved):
     stronger = {name for name in case.site.nodes if strength.key(name) > slowest} - reserved
     if not job.has("nodes", "array") and (case.site.switches or not job.has("ntasks")):
         job = job.changed(nodes=flagged.node_count)
-    return first_to_start(rig, case, plain, confined(case, job, stronger))
+    return first_to_start(rig, case, plain, confined(case, job, stronger), strength)
