@@ -3,7 +3,7 @@
 load helpers
 load pins
 
-setup_file() { start_six_nodes RealMemory=24000 DefMemPerCPU=10 Licenses=gate; }
+setup_file() { start_six_nodes RealMemory=24000 DefMemPerCPU=10 Licenses=gate,seats:4; }
 teardown_file() { stop_cluster; }
 teardown() { reset_cluster; }
 
@@ -22,13 +22,17 @@ assert_never_released() { # JOB...
 }
 
 @test "so does a parallel burst, under one helper" {
-  mapfile -t jobs < <(seq 4 | xargs -P4 -I{} \
-    sbatch --parsable --output=/dev/null --prefer-power --exclusive --wrap='sleep 600')
+  # The jobs wait for a licence, so that no helper has ended before they are counted.
+  set_plugin_args grace=600
+  gate=$(occupy n1 --licenses=seats:4)
+  mapfile -t jobs < <(seq 4 | xargs -P4 -I{} sbatch --parsable --output=/dev/null \
+    --prefer-power --exclusive --licenses=seats --wrap='sleep 600')
+  set_plugin_args
   helpers=$(helper_pids)
+  scancel "$gate"
   assert_equal "$(job_nodes "${jobs[@]}")" n3,n4,n5,n6
   assert_never_released "${jobs[@]}"
-  # On a busy machine it may have ended already.
-  (($(wc -w <<<"$helpers") <= 1)) || fail "several helpers: $helpers"
+  assert_equal "$(wc -w <<<"$helpers")" 1
 }
 
 @test "the helper holds no terminal or pipe, and exits when nothing is left to watch" {
