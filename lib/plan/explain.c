@@ -215,8 +215,8 @@ void pp_explain(const struct pp_request *request, const struct pp_plan *plan, FI
     if (plan->no_sort.rule != plan->held.rule)
         write_how_to_lift(&plan->no_sort, out);
     if (request->chooses_nodes && !untouched)
-        fprintf(out, "%-12s the job's own --nodelist holds, and the order decides the rest\n",
-                "note:");
+        fprintf(out, "%-12s %s\n", "note:",
+                "the job's own --nodelist holds, so it gains only if another node is its weakest");
     else if (partition && (!untouched || plan->held.rule || plan->reason.rule->stage == PP_CHOSEN))
         write_nodes(plan, out);
 }

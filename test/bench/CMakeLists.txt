@@ -2,6 +2,8 @@ foreach(name planning rpcs)
   add_executable(bench_${name} ${name}.c)
   target_link_libraries(bench_${name} PRIVATE pp_place)
 endforeach()
+add_library(bench_heap MODULE heap.c)
+target_link_libraries(bench_heap PRIVATE Threads::Threads)
 
 add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --smoke reach backlog cost gain trace)
 set_tests_properties(bench PROPERTIES
