@@ -64,6 +64,8 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
         }
         if (found == ':')
             return cli_usage("%s needs a value", argv[optind - 1]);
+        if (found < FIRST_OPTION && optopt == 'h')
+            return cli_usage("--help takes no value");
         if (found < FIRST_OPTION && optopt >= FIRST_OPTION)
             return cli_usage("--%s takes no value", command->options[optopt - FIRST_OPTION].name);
         if (found < FIRST_OPTION && optopt > 0)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "config/values.h"
 
 static const struct pp_sbatch_option job_name = {"--job-name", "--j", 'J', NULL};
 static const struct pp_sbatch_option preference = {"--prefer-power", "--prefer-", '\0', NULL};
@@ -20,17 +21,23 @@ static const struct pp_sbatch_option refused[] = {
     {":", ":", '\0', "each job must be a plain one"},
 };
 
+/* Where a word of short options has its letter, after any that take no value, as in -vW. */
+static const char *letter_of(const char *word)
+{
+    return word[0] == '-' ? word + 1 + strspn(word + 1, "HOsv") : "";
+}
+
 static bool names(const char *word, const struct pp_sbatch_option *option)
 {
     size_t length = strcspn(word, "=");
-    return (option->letter && word[0] == '-' && word[1] == option->letter) ||
+    return (option->letter && *letter_of(word) == option->letter) ||
            (length >= strlen(option->shortest) && strncmp(word, option->name, length) == 0);
 }
 
 static const char *value_of(char *const *words)
 {
     if (words[0][1] != '-')
-        return words[0][2] ? words[0] + 2 : words[1];
+        return letter_of(*words)[1] ? letter_of(*words) + 1 : words[1];
     const char *equals = strchr(words[0], '=');
     return equals ? equals + 1 : words[1];
 }
@@ -45,23 +52,16 @@ size_t pp_sbatch_option_match(char *const *words, const struct pp_sbatch_option 
     return words[1] && value_of(words) == words[1] ? 2 : 1;
 }
 
-static int keep(char **slot, const char *text, struct pp_error *error)
-{
-    free(*slot);
-    *slot = strdup(text);
-    return *slot ? 0 : pp_fail_memory(error);
-}
-
 static int take_word(struct pp_sbatch_options *options, char *const *words, struct pp_error *error)
 {
     for (size_t i = 0; i < PP_COUNT(refused); i++)
         if (names(*words, &refused[i]))
             return pp_fail(error, "'%s' cannot be used, since %s", *words, refused[i].reason);
     if (names(*words, &preference))
-        return keep(&options->preference, *words, error);
+        return pp_value_text(*words, &options->preference, error);
     pp_argv_add(&options->words, "%s", *words);
     if (names(*words, &job_name) && value_of(words))
-        return keep(&options->job_name, value_of(words), error);
+        return pp_value_text(value_of(words), &options->job_name, error);
     return 0;
 }
 

@@ -14,11 +14,9 @@
 static bool lacks_record(const void *doctor, const struct pp_node *node, struct pp_error *message)
 {
     (void)doctor;
-    bool running = node->state != PP_NODE_POWERED_DOWN && node->state != PP_NODE_DOWN &&
-                   node->state != PP_NODE_NOT_RESPONDING;
     return node->kind->record_state == PP_RECORD_MISSING &&
            SAY(message, "%s no record, and are ranked from what Slurm knows of them",
-               running ? "these nodes have" : "these nodes are not running, have");
+               pp_node_running(node) ? "these nodes have" : "these nodes are not running, have");
 }
 
 static bool has_foreign_extra(const void *doctor, const struct pp_node *node,

@@ -42,9 +42,12 @@ static const struct pp_past_job *pick_past(const struct pp_history *history, con
     return history->job_count > 0 && !strpbrk(name, "_+") ? history->jobs : NULL;
 }
 
+/* Of several, the last wins. */
 static void read_flag(struct started *job)
 {
-    const char *flag = job->past ? strstr(job->past->submit_line, FLAG) : NULL;
+    const char *flag = NULL;
+    for (const char *at = job->past ? job->past->submit_line : ""; (at = strstr(at, FLAG)); at++)
+        flag = at;
     job->flagged = flag != NULL;
     const char *words = flag && flag[strlen(FLAG)] == '=' ? flag + strlen(FLAG "=") : "";
     snprintf(job->words, sizeof job->words, "%.*s", (int)strcspn(words, " "), words);

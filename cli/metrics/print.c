@@ -13,12 +13,6 @@ static double part_used(const struct pp_node *node, const char *gres)
     return total ? (double)pp_gres_count(node->used_gres, gres, NULL) / (double)total : 0;
 }
 
-static bool could_publish(const struct pp_node *node)
-{
-    return node->state != PP_NODE_DOWN && node->state != PP_NODE_NOT_RESPONDING &&
-           node->state != PP_NODE_POWERED_DOWN && node->state != PP_NODE_REBOOTING;
-}
-
 static void add_node(struct pp_kind_tally *tally, const struct pp_node *node)
 {
     const struct pp_kind *kind = node->kind;
@@ -31,7 +25,7 @@ static void add_node(struct pp_kind_tally *tally, const struct pp_node *node)
         tally->free += rest;
     else
         tally->unavailable += rest;
-    tally->without_record += kind->record_state != PP_RECORD_VALID && could_publish(node);
+    tally->without_record += kind->record_state != PP_RECORD_VALID && pp_node_running(node);
 }
 
 struct pp_kind_tally *pp_tally_kinds(const struct pp_snapshot *snapshot)

@@ -69,6 +69,12 @@ bool pp_node_consumes_gres(const struct pp_node *node, const char *name)
     return true;
 }
 
+bool pp_node_running(const struct pp_node *node)
+{
+    return node->state != PP_NODE_DOWN && node->state != PP_NODE_NOT_RESPONDING &&
+           node->state != PP_NODE_POWERED_DOWN && node->state != PP_NODE_REBOOTING;
+}
+
 const char *pp_node_state_name(const struct pp_node *node)
 {
     static const char *const names[] = {

@@ -170,5 +170,7 @@ uint32_t pp_node_free_cores(const struct pp_node *node);
 uint64_t pp_node_free_gres(const struct pp_node *node, const char *name, const char *type);
 /* False for a GRES that is marked no_consume. */
 bool pp_node_consumes_gres(const struct pp_node *node, const char *name);
+/* Whether its slurmd is up, and so could have published. */
+bool pp_node_running(const struct pp_node *node);
 /* One word: "idle", "mixed", "allocated", "reserved", "drained" and so on. */
 const char *pp_node_state_name(const struct pp_node *node);

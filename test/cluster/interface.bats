@@ -85,6 +85,8 @@ complete_line() { # WORD...
   assert_contains "$output" "see 'prefer-power nodes --help'"
   run -2 prefer-power nodes --json=yes
   assert_contains "$output" "--json takes no value"
+  run -2 prefer-power nodes --help=x
+  assert_contains "$output" "--help takes no value"
 }
 
 @test "a SLURM_CONF that names no file is refused at once" {

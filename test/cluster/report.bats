@@ -248,7 +248,7 @@ print(row["job"], row["elapsed_seconds"], row["name"])' <<<"$output"
 
 @test "doctor judges a job that only accounting knows, by the profile on its command line" {
   SANDBOX_PLUGIN=$(find "$PP_BUILD_DIR"/lib* -name prefer_power.so) set_plugin_args
-  job=$(submit --prefer-power=cores -w weak -c2 --wrap=true)
+  job=$(submit --prefer-power=memory --prefer-power=cores -w weak -c2 --wrap=true)
   : >"$SANDBOX/etc/plugstack.conf"
   wait_for_records 1
   # The controller knows no job of this id, as after MinJobAge.

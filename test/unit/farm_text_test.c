@@ -169,7 +169,8 @@ TEST(sbatch_options_are_split_and_never_expanded)
                  "<-C><a|b><--comment=it's $HOME><--prefer=x><--wait-all-nodes=1><-J><my run>");
     pp_sbatch_options_clear(&options);
 
-    static const char *const names[] = {"-Jx", "--job-name x", "--job=x", "-J y -J x"};
+    static const char *const names[] = {"-Jx",       "--job-name x", "--job=x",
+                                        "-J y -J x", "-vJx",         "-vJ x"};
     for (size_t i = 0; i < PP_COUNT(names); i++) {
         assert_int_equal(pp_sbatch_options_parse(&options, names[i], &error), 0);
         assert_string_equal(options.job_name, "x");
@@ -183,6 +184,8 @@ TEST(sbatch_options_that_would_hide_a_job_are_refused)
         {"-c2 -a1-4", "'-a1-4' cannot be used, since each job must be a plain one"},
         {"--out=x", "'--out=x' cannot be used, since each job gets a log"},
         {"--wait", "this command does the waiting"},
+        {"-vW", "this command does the waiting"},
+        {"-Osa1-3", "each job must be a plain one"},
         {"-M other", "the local cluster"},
         {"-n1 : -n2", "':' cannot be used"},
         {"gpu", "'gpu' is not an option"},
