@@ -19,10 +19,10 @@ ladder_of() { # [SBATCH-OPTION...]
   scontrol show job "$job" | sed -n 's/.*Prefer=\([^ ]*\).*/\1/p'
 }
 
-ladder_is_cached() {
+ladder_is_cached() { # [SBATCH-OPTION...]
   local queries
   queries=$(rpc_count REQUEST_NODE_INFO)
-  [[ $(ladder_of) == '[pp_c|pp_b|pp_a]' && $(rpc_count REQUEST_NODE_INFO) == "$queries" ]]
+  [[ $(ladder_of "$@") == '[pp_c|pp_b|pp_a]' && $(rpc_count REQUEST_NODE_INFO) == "$queries" ]]
 }
 
 @test "a job with another request gets its own ladder" {
@@ -66,6 +66,6 @@ ladder_is_cached() {
   folder=$SANDBOX/lib/prefer-power/dispatch
   mkdir -p "$folder"
   echo "PluginDir=$folder:$(scontrol show config | grep -oP '^PluginDir += \K.*')" >>"$SLURM_CONF"
-  wait_until ladder_is_cached
-  assert_equal "$(ladder_of --nodelist=a1)" ""
+  wait_until ladder_is_cached -N1
+  assert_equal "$(ladder_of -N1 --nodelist=a1)" ""
 }
