@@ -1,6 +1,7 @@
 #include "cluster.h"
 
 #include "config/personal.h"
+#include "config/plugstack.h"
 #include "config/words.h"
 #include "output.h"
 #include "rank/power.h"

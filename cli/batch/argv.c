@@ -33,6 +33,12 @@ void pp_argv_add(struct pp_argv *argv, const char *format, ...)
     va_end(arguments);
 }
 
+void pp_argv_extend(struct pp_argv *argv, char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        push(argv, strdup(words[i]));
+}
+
 void pp_argv_clear(struct pp_argv *argv)
 {
     for (size_t i = 0; i < argv->count; i++)

@@ -15,6 +15,7 @@ struct pp_argv {
 
 void pp_argv_add(struct pp_argv *argv, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+void pp_argv_extend(struct pp_argv *argv, char *const *words, size_t count);
 void pp_argv_clear(struct pp_argv *argv);
 bool pp_argv_equal(const struct pp_argv *a, const struct pp_argv *b);
 

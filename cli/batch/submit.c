@@ -23,6 +23,30 @@ void pp_sbatch_begin(struct pp_argv *argv, const char *job_name)
     pp_argv_add(argv, "--job-name=%s", job_name);
 }
 
+void pp_sbatch_add_log(struct pp_argv *argv, const char *path)
+{
+    char *literal = pp_sbatch_literal_path(path);
+    argv->failed |= !literal;
+    pp_argv_add(argv, "--output=%s", literal ? literal : "");
+    free(literal);
+}
+
+bool pp_sbatch_write_script(const char *path)
+{
+    FILE *file = fopen(path, "we");
+    /* bash, because dash drops exported functions, such as `module`. */
+    bool written = file && fputs("#!/bin/bash\nexec \"$@\"\n", file) >= 0;
+    return file && fclose(file) == 0 && written;
+}
+
+void pp_sbatch_add_task(struct pp_argv *argv, const char *script, const char *program,
+                        const char *command, const char *ticket)
+{
+    const char *const words[] = {"--", script, program, command};
+    pp_argv_extend(argv, (char *const *)words, PP_COUNT(words));
+    pp_argv_add(argv, "--task=%s", ticket);
+}
+
 static void read_back(int descriptor, char *text, size_t size)
 {
     ssize_t length = pread(descriptor, text, size - 1, 0);
@@ -65,14 +89,16 @@ static uint32_t find_job_id(const char *output)
     return (uint32_t)id;
 }
 
-int pp_sbatch_run(char *const *argv, struct pp_sbatch_answer *answer, struct pp_error *error)
+int pp_sbatch_run(struct pp_argv *argv, struct pp_sbatch_answer *answer, struct pp_error *error)
 {
     /* Files, not pipes: nothing that sbatch leaves running can then hold us up. */
     int output = memfd_create("output", MFD_CLOEXEC);
     int messages = memfd_create("messages", MFD_CLOEXEC);
     int status = -1;
-    int cause =
-        output < 0 || messages < 0 ? EMFILE : spawn_and_wait(argv, output, messages, &status);
+    int cause = output < 0 || messages < 0 ? EMFILE : argv->failed ? ENOMEM : 0;
+    if (cause == 0)
+        cause = spawn_and_wait(argv->words, output, messages, &status);
+    pp_argv_clear(argv);
     read_back(output, answer->output, sizeof answer->output);
     read_back(messages, answer->messages, sizeof answer->messages);
     answer->succeeded = status == 0;

@@ -5,9 +5,6 @@
 
 #include "batch/sbatch.h"
 
-/* Runs its arguments. bash, because dash drops exported functions, such as `module`. */
-#define PP_SBATCH_SCRIPT "#!/bin/bash\nexec \"$@\"\n"
-
 struct pp_sbatch_answer {
     uint32_t job_id;                /* or 0 */
     enum pp_sbatch_failure failure; /* when there is no id */
@@ -19,5 +16,14 @@ struct pp_sbatch_answer {
 /* Adds what every submission starts with, and unsets the variables for refused options. */
 void pp_sbatch_begin(struct pp_argv *argv, const char *job_name);
 
-/* Fails only when sbatch did not start. */
-int pp_sbatch_run(char *const *argv, struct pp_sbatch_answer *answer, struct pp_error *error);
+void pp_sbatch_add_log(struct pp_argv *argv, const char *path);
+
+/* Writes the job script, which runs its arguments. Returns false, with errno set, if it cannot. */
+bool pp_sbatch_write_script(const char *path);
+
+/* Ends the options: the job is to run `program command --task=ticket` through that script. */
+void pp_sbatch_add_task(struct pp_argv *argv, const char *script, const char *program,
+                        const char *command, const char *ticket);
+
+/* Clears `argv`. Fails only when sbatch did not start. */
+int pp_sbatch_run(struct pp_argv *argv, struct pp_sbatch_answer *answer, struct pp_error *error);

@@ -58,18 +58,6 @@ static void report_unnamed(struct cli_doctor *doctor, const struct pp_module_rep
     }
 }
 
-/* The first folder of a PluginDir that has the file on this host. */
-static bool find_first(const char *plugin_dirs, char path[PATH_MAX])
-{
-    for (const char *first = plugin_dirs, *end; *first; first = end + (*end == ':')) {
-        end = strchrnul(first, ':');
-        snprintf(path, PATH_MAX, "%.*s/" FILE_NAME, (int)(end - first), first);
-        if (access(path, F_OK) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* 0 when the file is unreadable, or is not the module. */
 static uint32_t read_slurm_version(const char *path)
 {
@@ -126,7 +114,7 @@ static void report_unloaded(struct cli_findings *findings, const struct pp_modul
                  path);
         cli_fix(findings, "install it on the controllers, and restart slurmctld. If it is there, "
                           "run this check there");
-    } else if (find_first(report->plugin_dirs, first) &&
+    } else if (pp_path_search(report->plugin_dirs, FILE_NAME, first) &&
                strncmp(first, folder, strlen(folder)) != 0) {
         cli_find(findings, CLI_BROKEN, "module-not-first",
                  "Slurm finds %s before the dispatch module", first);

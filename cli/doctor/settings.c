@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/text.h"
-#include "config/settings.h"
+#include "config/plugstack.h"
 #include "slurm/session.h"
 
 void cli_check_permissions(struct cli_doctor *doctor, const char *path)

@@ -99,9 +99,7 @@ bool pp_folder_used(const struct pp_folder *folder)
 
 int pp_folder_furnish(const struct pp_folder *folder, struct pp_error *error)
 {
-    FILE *file = fopen(pp_folder_file(folder, PP_FOLDER_SCRIPT).text, "we");
-    bool written = file && fputs(PP_SBATCH_SCRIPT, file) >= 0;
-    if ((file && fclose(file) != 0) || !written ||
+    if (!pp_sbatch_write_script(pp_folder_file(folder, PP_FOLDER_SCRIPT).text) ||
         (mkdir(pp_folder_file(folder, LOGS).text, 0777) < 0 && errno != EEXIST) ||
         (mkdir(pp_folder_file(folder, TICKETS).text, 0755) < 0 && errno != EEXIST))
         return pp_fail(error, "cannot write in %s: %s", folder->path, strerror(errno));

@@ -49,8 +49,7 @@ static int read_options(struct cli_farm *farm, const struct cli_arguments *argum
 static int read_arguments(struct cli_farm *farm, const struct cli_arguments *arguments)
 {
     farm->manifest = (struct pp_manifest){.retries = DEFAULT_RETRIES, .jobs = DEFAULT_JOBS};
-    for (int i = 0; i < arguments->operand_count; i++)
-        pp_argv_add(&farm->manifest.command, "%s", arguments->operands[i]);
+    pp_argv_extend(&farm->manifest.command, arguments->operands, (size_t)arguments->operand_count);
     if (farm->manifest.command.failed)
         return cli_fail("out of memory");
     if (!cli_flag(arguments, "resume") && !cli_flag(arguments, "inputs"))

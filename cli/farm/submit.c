@@ -9,7 +9,7 @@
 #include "farm/parts.h"
 #include "output.h"
 
-static int run_sbatch(char *const *argv, struct pp_sbatch_answer *answer)
+static int run_sbatch(struct pp_argv *argv, struct pp_sbatch_answer *answer)
 {
     struct pp_error error;
     return pp_sbatch_run(argv, answer, &error) ? cli_fail("%s", error.text) : CLI_OK;
@@ -26,7 +26,9 @@ static void pass_on(const struct pp_sbatch_answer *answer)
 static int add_preference(struct cli_farm *farm)
 {
     struct pp_sbatch_answer help;
-    if (run_sbatch((char *[]){"sbatch", "--help", NULL}, &help) != CLI_OK)
+    struct pp_argv argv = {0};
+    pp_argv_split(&argv, "sbatch --help", NULL);
+    if (run_sbatch(&argv, &help) != CLI_OK)
         return CLI_FAILED;
     if (!strstr(help.output, "--prefer-power"))
         cli_warn("sbatch has no --prefer-power here, so Slurm alone chooses the nodes");
@@ -67,21 +69,12 @@ static int issue_ticket(struct cli_farm *farm, uint32_t index)
 static int send_job(struct cli_farm *farm, uint32_t index, struct pp_sbatch_answer *answer)
 {
     struct pp_argv argv = {0};
-    char *log = pp_sbatch_literal_path(pp_folder_log(&farm->folder, index).text);
-    for (size_t i = 0; i < farm->sbatch.count; i++)
-        pp_argv_add(&argv, "%s", farm->sbatch.words[i]);
-    pp_argv_add(&argv, "--output=%s", log ? log : "");
-    for (size_t i = 0; i < farm->options.words.count; i++)
-        pp_argv_add(&argv, "%s", farm->options.words.words[i]);
-    pp_argv_add(&argv, "--");
-    pp_argv_add(&argv, "%s", pp_folder_file(&farm->folder, PP_FOLDER_SCRIPT).text);
-    pp_argv_add(&argv, "%s", farm->program);
-    pp_argv_add(&argv, "farm");
-    pp_argv_add(&argv, "--task=%s", cli_farm_ticket(farm, index).text);
-    int status = argv.failed || !log ? cli_fail("out of memory") : run_sbatch(argv.words, answer);
-    free(log);
-    pp_argv_clear(&argv);
-    return status;
+    pp_argv_extend(&argv, farm->sbatch.words, farm->sbatch.count);
+    pp_sbatch_add_log(&argv, pp_folder_log(&farm->folder, index).text);
+    pp_argv_extend(&argv, farm->options.words.words, farm->options.words.count);
+    pp_sbatch_add_task(&argv, pp_folder_file(&farm->folder, PP_FOLDER_SCRIPT).text, farm->program,
+                       "farm", cli_farm_ticket(farm, index).text);
+    return run_sbatch(&argv, answer);
 }
 
 static enum cli_submission withdraw(struct cli_farm *farm, uint32_t index, enum cli_submission then)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "config/settings.h"
+#include "config/plugstack.h"
 #include "hardware/measure.h"
 #include "output.h"
 #include "publish/publish.h"

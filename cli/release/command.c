@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "config/settings.h"
+#include "config/plugstack.h"
 #include "output.h"
 #include "place/release.h"
 #include "place/tag.h"

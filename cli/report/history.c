@@ -73,8 +73,8 @@ static bool has_started(const slurmdb_job_rec_t *record)
 static bool add_steps(struct pp_past_job *job, const slurmdb_job_rec_t *record)
 {
     bool any_reported = false, all_ended = true;
-    pp_list_cursor cursor = slurm_list_iterator_create(record->steps);
-    for (const slurmdb_step_rec_t *step; (step = slurm_list_next(cursor));) {
+    const slurmdb_step_rec_t *step;
+    FOR_EACH (step, record->steps) {
         uint64_t rss = tres_count(step->stats.tres_usage_in_max, TRES_ID_MEMORY);
         job->cpu_seconds += (double)step->tot_cpu_sec + step->tot_cpu_usec / 1e6;
         if (rss > job->max_rss_bytes) {
@@ -84,7 +84,6 @@ static bool add_steps(struct pp_past_job *job, const slurmdb_job_rec_t *record)
         any_reported |= job->cpu_seconds > 0 || !pp_text_empty(step->stats.tres_usage_in_max);
         all_ended &= (step->state & JOB_STATE_BASE) >= JOB_COMPLETE;
     }
-    slurm_list_iterator_destroy(cursor);
     return any_reported && all_ended;
 }
 
@@ -175,8 +174,8 @@ static int find_gpu_tres(struct reader *reader)
     pp_list list = slurmdb_tres_get(reader->connection, &all);
     if (!list)
         return pp_slurm_fail(reader->error, "read from slurmdbd");
-    pp_list_cursor cursor = slurm_list_iterator_create(list);
-    for (const slurmdb_tres_rec_t *tres; (tres = slurm_list_next(cursor));)
+    const slurmdb_tres_rec_t *tres;
+    FOR_EACH (tres, list)
         if (pp_text_equal(tres->type, "gres") && pp_text_equal(tres->name, "gpu"))
             reader->context.gpu_tres = tres->id;
     slurm_list_destroy(list);
@@ -219,14 +218,13 @@ static pp_list query_older_jobs(struct reader *reader, pp_list records)
     }
     size_t count = 0;
     pp_list ids = slurm_list_create(NULL);
-    pp_list_cursor cursor = slurm_list_iterator_create(records);
-    for (const slurmdb_job_rec_t *record; (record = slurm_list_next(cursor));) {
+    const slurmdb_job_rec_t *record;
+    FOR_EACH (record, records) {
         if (!has_started(record) || record->start >= reader->history->since)
             continue;
         id[count] = select_job(record->jobid);
         slurm_list_append(ids, &id[count++]);
     }
-    slurm_list_iterator_destroy(cursor);
     pp_list older = count > 0 ? query_jobs(reader, 1, ids) : slurm_list_create(NULL);
     slurm_list_destroy(ids);
     free(id);
@@ -235,26 +233,23 @@ static pp_list query_older_jobs(struct reader *reader, pp_list records)
 
 static bool any_has_steps(pp_list records)
 {
-    pp_list_cursor cursor = slurm_list_iterator_create(records);
     const slurmdb_job_rec_t *record;
-    while ((record = slurm_list_next(cursor)) &&
-           !(record->steps && slurm_list_count(record->steps) > 0))
-        continue;
-    slurm_list_iterator_destroy(cursor);
-    return record != NULL;
+    FOR_EACH (record, records)
+        if (record->steps && slurm_list_count(record->steps) > 0)
+            return true;
+    return false;
 }
 
 static int add_jobs(struct reader *reader, pp_list records, bool older)
 {
     struct pp_history *history = reader->history;
     int result = 0;
-    pp_list_cursor cursor = slurm_list_iterator_create(records);
-    for (const slurmdb_job_rec_t *record; result == 0 && (record = slurm_list_next(cursor));)
-        if (has_started(record) && (record->start < history->since) == older &&
+    const slurmdb_job_rec_t *record;
+    FOR_EACH (record, records)
+        if (result == 0 && has_started(record) && (record->start < history->since) == older &&
             (record->end == 0 || record->end >= history->since))
             result = read_past_job(&history->jobs[history->job_count++], record, &reader->context,
                                    reader->error);
-    slurm_list_iterator_destroy(cursor);
     return result;
 }
 
@@ -282,11 +277,10 @@ static void mark_sequel(struct pp_history *history, const slurmdb_job_rec_t *res
 /* A resize ends one record as RESIZING, and starts another that looks like any job's. */
 static void mark_resized(struct pp_history *history, pp_list records)
 {
-    pp_list_cursor cursor = slurm_list_iterator_create(records);
-    for (const slurmdb_job_rec_t *record; (record = slurm_list_next(cursor));)
+    const slurmdb_job_rec_t *record;
+    FOR_EACH (record, records)
         if (record->state & JOB_RESIZING)
             mark_sequel(history, record);
-    slurm_list_iterator_destroy(cursor);
 }
 
 static int read_jobs(struct reader *reader, pp_list records, pp_list older)
@@ -362,9 +356,10 @@ static int load_node_events(struct reader *reader)
     if (!events)
         return unless_hidden(reader, "read the node events from slurmdbd");
     int result = 0;
-    pp_list_cursor cursor = slurm_list_iterator_create(events);
-    for (const slurmdb_event_rec_t *event; result == 0 && (event = slurm_list_next(cursor));)
-        result = add_outage(reader, event->node_name, event->period_start, event->period_end);
+    const slurmdb_event_rec_t *event;
+    FOR_EACH (event, events)
+        if (result == 0)
+            result = add_outage(reader, event->node_name, event->period_start, event->period_end);
     slurm_list_destroy(events);
     return result;
 }
@@ -381,9 +376,10 @@ static int load_reservations(struct reader *reader)
     if (!list)
         return unless_hidden(reader, "read the reservations from slurmdbd");
     int result = 0;
-    pp_list_cursor cursor = slurm_list_iterator_create(list);
-    for (const slurmdb_reservation_rec_t *one; result == 0 && (one = slurm_list_next(cursor));)
-        result = add_outage(reader, one->nodes, one->time_start, one->time_end);
+    const slurmdb_reservation_rec_t *one;
+    FOR_EACH (one, list)
+        if (result == 0)
+            result = add_outage(reader, one->nodes, one->time_start, one->time_end);
     slurm_list_destroy(list);
     return result;
 }

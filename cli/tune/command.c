@@ -186,8 +186,7 @@ static int dry_run(struct cli_tune *tune, bool json)
 static int tune_command(struct cli_tune *tune, const struct cli_arguments *arguments)
 {
     const char *options = cli_value(arguments, "sbatch");
-    for (int i = 1; i < arguments->operand_count; i++)
-        pp_argv_add(&tune->command, "%s", arguments->operands[i]);
+    pp_argv_extend(&tune->command, arguments->operands + 1, (size_t)arguments->operand_count - 1);
     unsigned hash;
     bool found, json = cli_flag(arguments, "json");
     if (cli_number(arguments, "repeat", 1, CLI_TUNE_MOST_RUNS, &tune->repeat) ||

@@ -155,9 +155,7 @@ int cli_tune_make_folder(struct cli_tune *tune)
         return CLI_FAILED;
     if (!mkdtemp(tune->folder))
         return cli_fail("cannot make a folder for the logs here: %s", strerror(errno));
-    FILE *file = fopen(path_of(tune, SCRIPT, "").text, "we");
-    bool written = file && fputs(PP_SBATCH_SCRIPT, file) >= 0;
-    if ((file && fclose(file) != 0) || !written)
+    if (!pp_sbatch_write_script(path_of(tune, SCRIPT, "").text))
         return cli_fail("cannot write in %s: %s", tune->folder, strerror(errno));
     return CLI_OK;
 }
@@ -209,13 +207,9 @@ static void add_options(const struct cli_tune *tune, const struct cli_trial *tri
     char name[sizeof "tune-" + PP_SETTINGS_MAX_PROFILE_NAME];
     snprintf(name, sizeof name, "tune-%s", tune->name);
     pp_sbatch_begin(argv, name);
-    char *log = pp_sbatch_literal_path(cli_tune_log(tune, trial).text);
-    argv->failed |= !log;
-    pp_argv_add(argv, "--output=%s", log ? log : "");
-    free(log);
+    pp_sbatch_add_log(argv, cli_tune_log(tune, trial).text);
     pp_argv_add(argv, "--nodes=1"); /* unless the user says otherwise */
-    for (size_t i = 0; i < tune->options.words.count; i++)
-        pp_argv_add(argv, "%s", tune->options.words.words[i]);
+    pp_argv_extend(argv, tune->options.words.words, tune->options.words.count);
     /* For its requirements. Otherwise the flag has nothing to choose here. */
     if (tune->options.preference)
         pp_argv_add(argv, "%s", tune->options.preference);
@@ -226,9 +220,7 @@ static void add_options(const struct cli_tune *tune, const struct cli_trial *tri
 static int run_sbatch(struct pp_argv *argv, struct pp_sbatch_answer *answer)
 {
     struct pp_error error;
-    int result = argv->failed ? pp_fail_memory(&error) : pp_sbatch_run(argv->words, answer, &error);
-    pp_argv_clear(argv);
-    return result < 0 ? cli_fail("%s", error.text) : CLI_OK;
+    return pp_sbatch_run(argv, answer, &error) ? cli_fail("%s", error.text) : CLI_OK;
 }
 
 static void take_refusal(struct cli_tune *tune, struct cli_trial *trial, const char *messages)
@@ -251,11 +243,7 @@ int cli_tune_submit(struct cli_tune *tune, struct cli_trial *trial)
     struct pp_argv argv = {0};
     struct pp_sbatch_answer answer;
     add_options(tune, trial, &argv);
-    pp_argv_add(&argv, "--");
-    pp_argv_add(&argv, "%s", path_of(tune, SCRIPT, "").text);
-    pp_argv_add(&argv, "%s", tune->program);
-    pp_argv_add(&argv, "tune");
-    pp_argv_add(&argv, "--task=%s", tickets.text);
+    pp_sbatch_add_task(&argv, path_of(tune, SCRIPT, "").text, tune->program, "tune", tickets.text);
     if (run_sbatch(&argv, &answer) != CLI_OK)
         return CLI_FAILED;
     trial->job_id = answer.job_id;

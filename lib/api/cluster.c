@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "api/api.h"
-#include "config/settings.h"
+#include "config/plugstack.h"
 #include "slurm/guest.h"
 #include "slurm/load.h"
 #include "slurm/session.h"

@@ -26,3 +26,14 @@ FILE *pp_path_open(const char *path, struct pp_error *error)
     errno = cause;
     return NULL;
 }
+
+bool pp_path_search(const char *folders, const char *name, char path[PATH_MAX])
+{
+    for (size_t length; folders && *folders; folders += length + (folders[length] == ':')) {
+        length = strcspn(folders, ":");
+        snprintf(path, PATH_MAX, "%.*s/%s", (int)length, folders, name);
+        if (access(path, F_OK) == 0)
+            return true;
+    }
+    return false;
+}

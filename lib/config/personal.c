@@ -158,8 +158,7 @@ struct pp_hosts pp_personal_list(void)
     for (const struct dirent *entry; (entry = readdir(folder));)
         list_entry(entry->d_name, &names);
     closedir(folder);
-    if (names.count > 0)
-        pp_hosts_sort(&names);
+    pp_hosts_sort(&names);
     return names;
 }
 

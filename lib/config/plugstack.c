@@ -137,13 +137,17 @@ char *pp_plugstack_locate(const struct pp_plugstack *stack, const char *plugin_d
 {
     if (stack->plugin[0] == '/')
         return access(stack->plugin, F_OK) == 0 ? strdup(stack->plugin) : NULL;
-    while (!pp_text_empty(plugin_dirs)) {
-        size_t length = strcspn(plugin_dirs, ":");
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%.*s/%s", (int)length, plugin_dirs, stack->plugin);
-        if (access(path, F_OK) == 0)
-            return strdup(path);
-        plugin_dirs += length + (plugin_dirs[length] == ':');
-    }
-    return NULL;
+    char path[PATH_MAX];
+    return pp_path_search(plugin_dirs, stack->plugin, path) ? strdup(path) : NULL;
+}
+
+int pp_settings_load_site(struct pp_settings *settings, const char *slurm_conf,
+                          const char *plugstack_conf, struct pp_error *error)
+{
+    struct pp_plugstack stack;
+    int found = pp_plugstack_read(plugstack_conf, &stack, error);
+    int loaded = pp_settings_load_from(settings, stack.argc, stack.argv, slurm_conf, stack.place,
+                                       found < 0 ? NULL : error);
+    pp_plugstack_clear(&stack);
+    return found < 0 ? -1 : loaded;
 }

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "base/error.h"
+#include "config/settings.h"
 
 /* The plugin is known by its file name, which has "prefer_power" in it. The first line counts. */
 struct pp_plugstack {
@@ -22,3 +22,7 @@ void pp_plugstack_clear(struct pp_plugstack *stack);
 
 /* The file that Slurm would load, given its PluginDir, or NULL if there is none. Free it. */
 char *pp_plugstack_locate(const struct pp_plugstack *stack, const char *plugin_dirs);
+
+/* pp_settings_load for programs outside Slurm, which must first find the plugin's line. */
+int pp_settings_load_site(struct pp_settings *settings, const char *slurm_conf,
+                          const char *plugstack_conf, struct pp_error *error);

@@ -8,7 +8,6 @@
 #include "base/macros.h"
 #include "config/file.h"
 #include "config/path.h"
-#include "config/plugstack.h"
 
 #define DEFAULT_FILE "prefer-power.conf"
 
@@ -83,8 +82,8 @@ static int apply_file(struct pp_settings *settings, int argc, char *const *argv,
     return result;
 }
 
-static int load(struct pp_settings *settings, int argc, char *const *argv, const char *slurm_conf,
-                const char *origin, struct pp_error *error)
+int pp_settings_load_from(struct pp_settings *settings, int argc, char *const *argv,
+                          const char *slurm_conf, const char *origin, struct pp_error *error)
 {
     *settings = pp_settings_defaults();
     int result = apply_file(settings, argc, argv, slurm_conf, false, error);
@@ -95,18 +94,7 @@ static int load(struct pp_settings *settings, int argc, char *const *argv, const
 int pp_settings_load(struct pp_settings *settings, int argc, char *const *argv,
                      const char *slurm_conf, struct pp_error *error)
 {
-    return load(settings, argc, argv, slurm_conf, "plugstack.conf", error);
-}
-
-int pp_settings_load_site(struct pp_settings *settings, const char *slurm_conf,
-                          const char *plugstack_conf, struct pp_error *error)
-{
-    struct pp_plugstack stack;
-    int found = pp_plugstack_read(plugstack_conf, &stack, error);
-    int loaded =
-        load(settings, stack.argc, stack.argv, slurm_conf, stack.place, found < 0 ? NULL : error);
-    pp_plugstack_clear(&stack);
-    return MIN(found, loaded);
+    return pp_settings_load_from(settings, argc, argv, slurm_conf, "plugstack.conf", error);
 }
 
 int pp_settings_load_text(struct pp_settings *settings, const char *text, size_t length,

@@ -16,9 +16,9 @@
 int pp_settings_load(struct pp_settings *settings, int argc, char *const *argv,
                      const char *slurm_conf, struct pp_error *error);
 
-/* The same for programs outside Slurm, which first find the plugin's line in plugstack.conf. */
-int pp_settings_load_site(struct pp_settings *settings, const char *slurm_conf,
-                          const char *plugstack_conf, struct pp_error *error);
+/* The same, with the arguments' place in messages. */
+int pp_settings_load_from(struct pp_settings *settings, int argc, char *const *argv,
+                          const char *slurm_conf, const char *origin, struct pp_error *error);
 
 /* The same for the text of an INI file and no arguments. */
 int pp_settings_load_text(struct pp_settings *settings, const char *text, size_t length,

@@ -216,6 +216,16 @@ static inline bool pp_slurm_awaits_db_index(int code)
 #endif
 }
 
+/* 0 for a value that is not set, or is no limit. */
+static inline uint32_t pp_given32(uint32_t value)
+{
+    return value == NO_VAL || value == INFINITE ? 0 : value;
+}
+
 /* Slurm has renamed the typedefs of its lists, but not the structs. */
 typedef struct xlist *pp_list;
-typedef struct listIterator *pp_list_cursor;
+
+/* A list frees its cursors with itself, so none is destroyed here. */
+#define FOR_EACH(item, list)                                                                       \
+    for (struct listIterator *cursor = (list) ? slurm_list_iterator_create(list) : NULL;           \
+         cursor && ((item) = slurm_list_next(cursor));)

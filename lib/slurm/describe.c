@@ -15,11 +15,6 @@ static uint32_t given16(uint16_t value)
     return value == NO_VAL16 || value == INFINITE16 ? 0 : value;
 }
 
-static uint32_t given32(uint32_t value)
-{
-    return value == NO_VAL || value == INFINITE ? 0 : value;
-}
-
 static enum pp_sharing read_sharing(const job_desc_msg_t *job)
 {
     if (given16(job->core_spec))
@@ -70,9 +65,9 @@ int pp_description_read(const struct job_descriptor *job, struct pp_request *req
         .reservation = job->reservation,
         .constraint = job->features,
         .prefer = job->prefer,
-        .min_nodes = given32(job->min_nodes),
-        .max_nodes = given32(job->max_nodes),
-        .tasks = given32(job->num_tasks),
+        .min_nodes = pp_given32(job->min_nodes),
+        .max_nodes = pp_given32(job->max_nodes),
+        .tasks = pp_given32(job->num_tasks),
         .cpus_per_task = given16(job->cpus_per_task),
         .tasks_per_node = given16(job->ntasks_per_node),
         .tasks_per_socket = given16(job->ntasks_per_socket),
@@ -82,14 +77,14 @@ int pp_description_read(const struct job_descriptor *job, struct pp_request *req
         .sockets_per_node = given16(job->sockets_per_node),
         .cores_per_socket = given16(job->cores_per_socket),
         .threads_per_core = given16(job->threads_per_core),
-        .tmp_disk_mb = given32(job->pn_min_tmp_disk),
+        .tmp_disk_mb = pp_given32(job->pn_min_tmp_disk),
         .has_memory = has_memory,
         .memory = {has_memory ? job->pn_min_memory & ~MEM_PER_CPU : 0,
                    has_memory && job->pn_min_memory & MEM_PER_CPU},
         .sharing = read_sharing(job),
         .overcommit = job->overcommit == 1,
-        .minutes = job->time_limit == INFINITE ? 365 * 24 * 60 : given32(job->time_limit),
-        .has_time_min = given32(job->time_min) > 0,
+        .minutes = job->time_limit == INFINITE ? 365 * 24 * 60 : pp_given32(job->time_limit),
+        .has_time_min = pp_given32(job->time_min) > 0,
         .array_width = pp_array_width(job->array_inx),
         .waits =
             job->priority == 0 || !pp_text_empty(job->dependency) || job->begin_time > time(NULL),
@@ -196,7 +191,7 @@ int pp_description_own_choice(const struct job_descriptor *description, const st
 {
     job_desc_msg_t job = *description;
     bool spreads =
-        PP_WILL_RUN_SPREADS_TASKS && given32(job.num_tasks) > 1 && !given32(job.max_nodes);
+        PP_WILL_RUN_SPREADS_TASKS && pp_given32(job.num_tasks) > 1 && !pp_given32(job.max_nodes);
     /* Where the tasks need only CPUs, their total asks for the same. */
     if (spreads && !job.tres_per_job && !job.tres_per_node && !job.tres_per_task &&
         !given16(job.ntasks_per_node)) {

@@ -28,11 +28,6 @@ struct policy {
     size_t qos_count;
 };
 
-/* A list frees its cursors with itself, so none is destroyed here. */
-#define FOR_EACH(item, list)                                                                       \
-    for (pp_list_cursor cursor = (list) ? slurm_list_iterator_create(list) : NULL;                 \
-         cursor && ((item) = slurm_list_next(cursor));)
-
 static bool same_name(const char *a, const char *b)
 {
     return a && b && strcasecmp(a, b) == 0;

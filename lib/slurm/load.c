@@ -65,11 +65,6 @@ static uint64_t read_job_default(const partition_info_t *info, uint16_t type)
     return found ? found->value : 0;
 }
 
-static uint32_t limit_or_zero(uint32_t limit)
-{
-    return limit == INFINITE || limit == NO_VAL ? 0 : limit;
-}
-
 static struct pp_partition read_partition(const struct pp_loaded *loaded,
                                           const partition_info_t *info)
 {
@@ -88,11 +83,11 @@ static struct pp_partition read_partition(const struct pp_loaded *loaded,
         .priority_tier = info->priority_tier,
         .priority_job_factor = info->priority_job_factor,
         .min_nodes = info->min_nodes,
-        .max_nodes = limit_or_zero(info->max_nodes),
-        .max_cpus_per_node = limit_or_zero(info->max_cpus_per_node),
-        .max_cpus_per_socket = limit_or_zero(pp_slurm_max_cpus_per_socket(info)),
+        .max_nodes = pp_given32(info->max_nodes),
+        .max_cpus_per_node = pp_given32(info->max_cpus_per_node),
+        .max_cpus_per_socket = pp_given32(pp_slurm_max_cpus_per_socket(info)),
         .default_minutes =
-            limit_or_zero(info->default_time == NO_VAL ? info->max_time : info->default_time),
+            pp_given32(info->default_time == NO_VAL ? info->max_time : info->default_time),
         .default_memory = read_memory(info->def_mem_per_cpu, slurm_conf.def_mem_per_cpu),
         .max_memory = read_memory(info->max_mem_per_cpu, slurm_conf.max_mem_per_cpu),
         .default_cpus_per_gpu = read_job_default(info, JOB_DEF_CPU_PER_GPU),

@@ -40,17 +40,9 @@ static int collect_nodes(const node_info_msg_t *table, const char *host, struct 
                          struct pp_error *error)
 {
     pp_hosts_clear(nodes);
-    nodes->names = calloc((size_t)table->record_count + 1, sizeof *nodes->names);
-    if (!nodes->names)
-        return pp_fail_memory(error);
-    for (size_t i = 0; i < table->record_count; i++) {
-        if (!runs_on(&table->node_array[i], host))
-            continue;
-        char *name = strdup(table->node_array[i].name);
-        if (!name)
+    for (size_t i = 0; i < table->record_count; i++)
+        if (runs_on(&table->node_array[i], host) && pp_hosts_add(nodes, table->node_array[i].name))
             return pp_fail_memory(error);
-        nodes->names[nodes->count++] = name;
-    }
     pp_hosts_sort(nodes);
     return 0;
 }

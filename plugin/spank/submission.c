@@ -10,7 +10,7 @@
 #include "script.h"
 #include "slurm/session.h"
 
-enum pp_client pp_submission_client(void)
+static enum pp_client find_client(void)
 {
     if (spank_context() == S_CTX_LOCAL)
         return PP_CLIENT_SRUN;
@@ -67,7 +67,7 @@ static void complete(struct pp_submission *submission, const struct pp_site *sit
 int pp_submission_read(struct pp_submission *submission, bool later_component,
                        struct pp_placement *placement, struct pp_error *error)
 {
-    *submission = (struct pp_submission){.client = pp_submission_client()};
+    *submission = (struct pp_submission){.client = find_client()};
     submission->from_slurm = pp_options_describe(error);
     if (!submission->from_slurm)
         return -1;

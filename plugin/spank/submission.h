@@ -17,8 +17,6 @@ struct pp_submission {
     char *folder, *array, *script, *output, *error_output;
 };
 
-enum pp_client pp_submission_client(void);
-
 /* Whether this srun only starts a step in an allocation that exists. */
 bool pp_submission_is_step(void);
 /* By root, with --uid. */
