@@ -30,6 +30,14 @@ private_dpkg() {
   return "${PIPESTATUS[0]}"
 }
 
+assert_module_runs() {
+  PP_BUILD_DIR=$root/usr start_cluster --module 'NodeName=n1 CPUs=2' 'NodeName=n2 CPUs=4'
+  sed -i "s|^PluginDir=$SANDBOX|PluginDir=$root/usr|" "$SLURM_CONF"
+  sandbox restart controller
+  assert_equal "$(srun_nodes --prefer-power=weight)" n2
+  grep -q "prefer-power: moved" "$SANDBOX/log/slurmctld.log"
+}
+
 @test "the .deb is inactive, works with one line, and is removed cleanly" {
   private_dpkg --install "$deb"
   assert_equal "$(ls "$root")" usr
@@ -56,11 +64,7 @@ private_dpkg() {
     /usr/lib/prefer-power/dispatch/select_cons_tres.so
   private_dpkg --install "$deb" "$module_deb"
 
-  PP_BUILD_DIR=$root/usr start_cluster --module 'NodeName=n1 CPUs=2' 'NodeName=n2 CPUs=4'
-  sed -i "s|^PluginDir=$SANDBOX|PluginDir=$root/usr|" "$SLURM_CONF"
-  sandbox restart controller
-  assert_equal "$(srun_nodes --prefer-power=weight)" n2
-  grep -q "prefer-power: moved" "$SANDBOX/log/slurmctld.log"
+  assert_module_runs
   private_dpkg --purge prefer-power-dispatch prefer-power
   sandbox restart controller
   assert_equal "$(srun_nodes)" n1
@@ -72,6 +76,21 @@ private_dpkg() {
   sed -i "/^Package: slurm-wlm-basic-plugins$/,/^$/s/^Version: .*/Version: $next/" "$database/status"
   run -1 private_dpkg --install "$module_deb"
   assert_contains "$output" "slurm-wlm-basic-plugins on system is $next"
+}
+
+@test "the module's .rpm runs too, and its removal leaves a working cluster" {
+  [[ -e $PP_BUILD_DIR/CPackDispatch.cmake ]] || skip "needs a build with -DSLURM_SOURCE"
+  cpack --config "$PP_BUILD_DIR/CPackDispatch.cmake" -G RPM -B "$BATS_TEST_TMPDIR"
+  module_rpm=$(echo "$BATS_TEST_TMPDIR"/*.rpm)
+  # Slurm is no .rpm here, and the scripts would act on the host.
+  private=(--dbpath "$BATS_TEST_TMPDIR/rpmdb" --nodeps --noscripts)
+  rpm --install "${private[@]}" --badreloc --relocate "/usr=$root/usr" "$rpm" "$module_rpm"
+  assert_module_runs
+  rpm --erase "${private[@]}" prefer-power-dispatch prefer-power
+  assert_equal "$(find "$root" ! -type d)" ""
+  rpm -qp --queryformat '%{POSTUN}' "$module_rpm" | DPKG_ROOT=$root sh
+  sandbox restart controller
+  assert_equal "$(srun_nodes)" n1
 }
 
 @test "the packages refuse another Slurm series" {
