@@ -164,6 +164,7 @@ TEST(default_unlisted, !all_listed(job->partition->name, settings->partitions))
 TEST(module_off, site->module == PP_MODULE_OFF)
 TEST(module_unloaded, site->module == PP_MODULE_UNLOADED)
 TEST(time_min, request->has_time_min)
+TEST(array_spans_nodes, request->array_width > 1 && job->min_nodes > 1)
 TEST(unchecked_sort, site->module == PP_MODULE_ON && site->submit_rules && settings->confirm)
 TEST(method_dispatch, settings->method == PP_METHOD_DISPATCH)
 
@@ -308,6 +309,9 @@ const struct pp_rule pp_rules[] = {
     {"time-min", PP_ORDER, PP_RESOLVED, time_min,
      "with --time-min, other nodes could give the job less time", "Give `--time` alone.",
      "_reset_job_time_limit"},
+    {"array-spans-nodes", PP_ORDER, PP_RESOLVED, array_spans_nodes,
+     "the array's tasks each need several nodes, and moving one could leave the next no room",
+     "Submit them as separate jobs.", "eval_nodes"},
     {"order-uneven-tasks", PP_ORDER, PP_RESOLVED, order_may_overfill,
      "on some mixes of nodes Slurm would lay out its tasks unevenly", "Add `-N1`, if it fits.",
      "step_layout_create"},

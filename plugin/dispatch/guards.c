@@ -18,6 +18,16 @@ bool pp_job_may_move(const job_record_t *job)
            !(features && list_find_first(features, is_counted, NULL));
 }
 
+uint32_t pp_tasks_due(const job_record_t *job)
+{
+    const job_array_struct_t *array = job->array_recs;
+    if (!array || !array->task_cnt)
+        return 1;
+    bool throttled = array->max_run_tasks > array->tot_run_tasks;
+    return throttled ? MIN(array->task_cnt, array->max_run_tasks - array->tot_run_tasks)
+                     : array->task_cnt;
+}
+
 static bool is_idle(const node_record_t *node)
 {
     return !node->run_job_cnt && !node->sus_job_cnt && !node->comp_job_cnt;
@@ -62,10 +72,10 @@ static list_t *whole_node_gres(const job_record_t *job, bitstr_t *nodes)
     return gres;
 }
 
-bool pp_within_limits(job_record_t *job, bitstr_t *nodes)
+uint64_t *pp_charge(job_record_t *job, bitstr_t *nodes)
 {
     if (!(accounting_enforce & ACCOUNTING_ENFORCE_LIMITS))
-        return true;
+        return NULL;
     const job_resources_t *resources = job->job_resrcs;
     uint64_t *tres = xcalloc((size_t)slurmctld_tres_cnt, sizeof *tres);
     memcpy(tres, job->tres_req_cnt, (size_t)slurmctld_tres_cnt * sizeof *tres);
@@ -76,15 +86,33 @@ bool pp_within_limits(job_record_t *job, bitstr_t *nodes)
         tres[TRES_ARRAY_MEM] += resources->memory_allocated[i];
 
     list_t *whole = whole_node_gres(job, nodes);
-    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = WRITE_LOCK, .tres = READ_LOCK};
+    assoc_mgr_lock_t locks = {.tres = READ_LOCK};
     assoc_mgr_lock(&locks);
     gres_stepmgr_set_job_tres_cnt(whole ? whole : job->gres_list_req, resources->nhosts, tres,
                                   true);
     tres[TRES_ARRAY_BILLING] = (uint64_t)assoc_mgr_tres_weighted(
         tres, job->part_ptr->billing_weights, slurm_conf.priority_flags, true);
-    bool within = acct_policy_job_runnable_post_select(job, tres, true);
     assoc_mgr_unlock(&locks);
     FREE_NULL_LIST(whole);
+    return tres;
+}
+
+bool pp_within_limits(job_record_t *job, bitstr_t *nodes, const uint64_t *own_charge)
+{
+    if (!own_charge)
+        return true;
+    uint64_t *tres = pp_charge(job, nodes);
+    /* An array's task may cost more than Slurm's choice only if all that are due could. */
+    bool dearer = false;
+    for (int i = 0; i < slurmctld_tres_cnt; i++)
+        dearer |= tres[i] > own_charge[i];
+    for (int i = 0; dearer && i < slurmctld_tres_cnt; i++)
+        tres[i] *= pp_tasks_due(job);
+
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = WRITE_LOCK, .tres = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    bool within = acct_policy_job_runnable_post_select(job, tres, true);
+    assoc_mgr_unlock(&locks);
     xfree(tres);
     return within;
 }

@@ -14,8 +14,14 @@ bool pp_job_may_move(const job_record_t *job);
 /* Takes the nodes that the job must not be moved to out of `offer`. `own` is Slurm's choice. */
 void pp_keep_safe_nodes(const job_record_t *job, bitstr_t *own, bitstr_t *offer);
 
-/* Whether the nodes just selected pass the limits that select_nodes will test next. */
-bool pp_within_limits(job_record_t *job, bitstr_t *nodes);
+/* How many tasks of the job's array wait and may run at once, this one included. Otherwise 1. */
+uint32_t pp_tasks_due(const job_record_t *job);
+
+/* The TRES that the nodes just selected cost, for xfree. NULL where no limits are enforced. */
+uint64_t *pp_charge(job_record_t *job, bitstr_t *nodes);
+
+/* Whether they pass the limits that select_nodes will test next. */
+bool pp_within_limits(job_record_t *job, bitstr_t *nodes, const uint64_t *own_charge);
 
 struct pp_span {
     size_t leaf_switches;

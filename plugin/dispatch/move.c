@@ -29,6 +29,7 @@ struct search {
     struct pp_tier least; /* its weakest rank and its least GPU memory */
     bool one_model;
     struct pp_span span;
+    uint64_t *charge;
 
     /* The job as Slurm's call left it. */
     uint32_t priority, state_reason;
@@ -65,7 +66,7 @@ static void note_tier(void *context, char *name, size_t tier)
         *noted = NO_TIER;
 }
 
-/* False when the order says too little about Slurm's choice to compare another with it. */
+/* False when another choice cannot be compared with Slurm's. */
 static bool describe_own(struct search *search)
 {
     struct pp_tier *least = &search->least;
@@ -86,6 +87,9 @@ static bool describe_own(struct search *search)
     }
     if (search->node_count <= 1)
         return search->node_count == 1;
+    /* What is left of other nodes might not add up to an array's next task. */
+    if (pp_tasks_due(search->call->job) > 1)
+        return false;
     search->span = pp_span_of(search->own);
     return topology_is_in_addresses(search->call->job->part_ptr);
 }
@@ -164,7 +168,8 @@ static bool try_nodes(struct search *search, uint32_t count)
         return false;
     uint32_t got = call->job->job_resrcs ? call->job->job_resrcs->nhosts : 0;
     return got >= MAX(least, 1) && got <= most && (most == 1 || is_nowhere_weaker(search, got)) &&
-           (got == 1 || spans_no_more(search)) && pp_within_limits(call->job, search->trial);
+           (got == 1 || spans_no_more(search)) &&
+           pp_within_limits(call->job, search->trial, search->charge);
 }
 
 /* Steps down the tiers that beat Slurm's weakest node: each alone, and then with those above. */
@@ -173,6 +178,7 @@ static bool find_stronger(struct search *search)
     const struct pp_tier *tiers = search->order.tiers;
     if (tiers[0].rank >= search->least.rank)
         return false;
+    search->charge = pp_charge(search->call->job, search->own);
     pp_keep_safe_nodes(search->call->job, search->own, search->safe);
     for (size_t i = 0; tiers[i].rank < search->least.rank; i++) {
         uint32_t alone = gather(search, i, i);
@@ -235,6 +241,7 @@ int pp_move(const struct pp_call *call, const char *order, bitstr_t *nodes)
     }
     call->job->details->pn_min_memory = memory;
     xfree(search.tier_of);
+    xfree(search.charge);
     FREE_NULL_BITMAP(search.safe);
     FREE_NULL_BITMAP(search.trial);
     return result;

@@ -88,6 +88,31 @@ knows_account() {
   assert_moves n1 n3 -A site -q gpus --exclusive
 }
 
+@test "an array's first tasks leave the rest their share of a limit" {
+  require_root
+  start_cluster --module --accounting --plugin-args default=weight \
+    AccountingStorageEnforce=associations,limits,qos \
+    'NodeName=n[1-3] CPUs=4 Model=nehalem' 'NodeName=n4 CPUs=12' 'NodeName=n5 CPUs=4 Gres=gpu:t4:1'
+  sacctmgr -i add qos few MaxTRESPerUser=cpu=12
+  sacctmgr -i add account site
+  sacctmgr -i add user root account=site qos=normal,few
+  wait_until knows_account
+  assert_equal "$(job_nodes "$(submit --prefer-power -A site --exclusive --array=1-3)")" n1,n4,n5
+  cancel_all
+  assert_equal "$(job_nodes "$(submit --prefer-power -A site -q few --exclusive --array=1-3)")" n1,n2,n5
+  cancel_all
+  submit --prefer-power -A site -q few --exclusive --array=1-3%1
+  wait_until prints n4 squeue --noheader --states=running --format=%N
+}
+
+@test "an array's first task leaves the next a set of nodes that can hold it" {
+  start_site 'NodeName=n[1,3] CPUs=12' 'NodeName=n[2,4] CPUs=8'
+  job=$(submit --prefer-power --exclusive -n20 --array=1-2)
+  assert_equal "$(job_nodes "$job")" n1,n2,n3,n4
+  run -0 sbatch --test-only --prefer-power -v -N2 --array=1-2 --wrap=true
+  assert_contains "$output" "[array-spans-nodes]"
+}
+
 @test "an order that would be too long is not sent" {
   start_site 'NodeName=x[1-9] CPUs=2' \
     "NodeName=$(seq --format='a-node-with-a-long-name-that-cannot-be-folded-%g-x' -s, 700) CPUs=4"

@@ -20,7 +20,7 @@ MOST_TRIES = 3
 UNTOUCHED = (
     *("own-nodes", "node-range", "complex-request", "related-nodes"),
     *("partition-list", "partition-list-queued", "first-partition-full", "unlike-partitions"),
-    *("uneven-tasks", "order-uneven-tasks", "step-may-hang"),
+    *("uneven-tasks", "order-uneven-tasks", "step-may-hang", "array-spans-nodes"),
 )
 PIN_FIELDS = {"nodelist": "ReqNodeList", "pool": "ExcNodeList"}
 
@@ -140,6 +140,9 @@ class Case:
             reason += ", released"
         if flagged.passes_after(plain):
             return Verdict("late", reason)
+        # The module keeps this rule also where only Slurm's choice shows that the tasks span nodes.
+        if method == "order" and self.job.width > 1 and plain.node_count > 1:
+            rule = "array-spans-nodes"
         if rule in UNTOUCHED:
             return Verdict("untouched", rule)
         if better := oracle.find_better(rig, self, plain, flagged, strength, reserved):

@@ -185,6 +185,7 @@ TEST(jobs_that_get_no_order)
 {
     NO_PIN("one-tier", MODULE, f.kinds[0] = f.kinds[1] = f.kinds[2] = f.kinds[3]);
     NO_PIN("time-min", MODULE, R.has_time_min = true);
+    NO_PIN("array-spans-nodes", MODULE, TWO_NODES, R.array_width = 2);
     NO_PIN("order-uneven-tasks", MODULE, TWO_NODES, R.tasks_per_core = 1,
            f.kinds[0].threads_per_core = 2);
     NO_PIN("unlike-partitions", MODULE, R.partitions = "main,strong",
