@@ -44,19 +44,23 @@ static bool has_rival_partition(const struct pp_plan *plan)
     return false;
 }
 
-/* Only a whole-node job grows with its nodes. pp_fit_now has judged each of them alone. */
+/* pp_fit_now has judged each node alone. An array's tasks are each a job, and share what is left.
+ */
 static bool over_limit(const struct pp_plan *plan)
 {
-    const struct pp_limits *limits = plan->request.limits;
-    if (!limits || plan->request.array_width)
-        return false;
+    const struct pp_request *request = &plan->request;
+    bool whole = plan->job.share.whole_node, array = request->array_width > 0;
     struct pp_usage total = {.nodes = plan->alloc_count};
-    for (size_t i = 0; plan->job.share.whole_node && i < plan->alloc_count; i++) {
+    for (size_t i = 0; i < plan->alloc_count; i++) {
         total.cpus += plan->allocs[i].cpus;
         total.memory_mb += plan->allocs[i].memory_mb;
-        total.gpus += pp_gres_count(&plan->allocs[i].node->kind->gres, "gpu", NULL);
+        total.gpus += whole ? pp_gres_count(&plan->allocs[i].node->kind->gres, "gpu", NULL) : 0;
     }
-    return !pp_tres_allows(&limits->job, &total) || !pp_tres_allows(&limits->left, &total);
+    /* What the job asks for, it would use on any nodes. */
+    if (!whole && (!array || total.cpus <= request->array_width * pp_request_cpus(request)))
+        total = (struct pp_usage){.nodes = total.nodes};
+    return request->limits && ((!array && !pp_tres_allows(&request->limits->job, &total)) ||
+                               !pp_tres_allows(&request->limits->left, &total));
 }
 
 static bool one_per_core(const struct pp_job *job)

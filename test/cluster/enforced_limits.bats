@@ -73,6 +73,15 @@ run_on_weakest() { # SBATCH-OPTION...
   is_pinned_straight_to n3 --exclusive --qos=per-user
 }
 
+@test "an array gets no pool on which its first tasks would use up the limit" {
+  job=$(user_submit --prefer-power -A free --qos=per-user --exclusive --array=1-2)
+  assert_equal "$(job_field "$job" ExcNodeList | sort -u)" "(null)"
+  assert_equal "$(job_nodes "$job")" n1,n2
+  cancel_all
+  job=$(user_submit --prefer-power -A free --qos=per-user -c4 --array=1-2)
+  assert_equal "$(job_nodes "$job")" n4,n4
+}
+
 @test "an association's limit per job" {
   is_pinned_straight_to n2 --exclusive --account=per-job
 }

@@ -114,6 +114,7 @@ TEST(choices_that_are_not_made)
     NO_PIN("own-exclude", R.array_width = 20, R.has_comment = true,
            R.excluded = (struct pp_hosts){other_names, 1});
     NO_PIN("over-limit", TWO_NODES, WHOLE_NODES, R.limits = &limits, limits.left.cpus = 20);
+    NO_PIN("over-limit", R.array_width = 2, WHOLE_NODES, R.limits = &limits, limits.left.cpus = 20);
     NO_PIN("lifts-limit", R.tasks = 20, R.privileged = SITE.enforces_limits = true);
     NO_PIN("unchecked", f.nodes[3].planned_from = 1, f.settings.confirm = false);
 }
