@@ -88,6 +88,15 @@ static bool is_guarded(const struct entry *to, const struct entry *from, struct 
     return spreads;
 }
 
+/* Where a job cannot start, _schedule blocks that partition's nodes also for the job's next. */
+static bool share_a_node(const struct entry *a, const struct entry *b, size_t node_count)
+{
+    for (size_t i = 0; i < node_count; i++)
+        if (a->partition->members[i] && b->partition->members[i])
+            return true;
+    return false;
+}
+
 /* Slurm may give the job any node of either, so none of the later may be weaker than any. */
 static bool overtakes(const struct entry *later, const struct entry *earlier,
                       const struct pp_request *request, struct pp_reason *held)
@@ -99,8 +108,8 @@ static bool overtakes(const struct entry *later, const struct entry *earlier,
 }
 
 /* Moves the last entry forward among those of its tier. Returns whether it moved. */
-static bool insert(struct entry *entries, size_t last, const struct pp_request *request,
-                   struct pp_reason *held)
+static bool insert(struct entry *entries, size_t last, size_t node_count,
+                   const struct pp_request *request, struct pp_reason *held)
 {
     const struct entry moving = entries[last];
     size_t place = last;
@@ -108,7 +117,8 @@ static bool insert(struct entry *entries, size_t last, const struct pp_request *
         if (!entries[i].strongest.node ||
             entries[i].partition->priority_tier != moving.partition->priority_tier)
             continue;
-        if (!overtakes(&moving, &entries[i], request, held))
+        if (share_a_node(&moving, &entries[i], node_count) ||
+            !overtakes(&moving, &entries[i], request, held))
             break;
         entries[place] = entries[i];
         place = i;
@@ -132,7 +142,7 @@ int pp_partitions_sort(const struct pp_snapshot *snapshot, const struct pp_reque
         known = *name && partition && count < snapshot->partition_count;
         if (known) {
             entries[count] = survey(snapshot, *request, profile, partition);
-            moved |= insert(entries, count++, request, held);
+            moved |= insert(entries, count++, snapshot->node_count, request, held);
         }
     }
     if (moved && known) {

@@ -10,7 +10,7 @@ setup_file() {
     'PartitionName=middle Nodes=m[1-2]' 'PartitionName=best Nodes=s[1-2]' \
     'PartitionName=urgent Nodes=w[1-2] PriorityTier=2' \
     'PartitionName=private Nodes=x1 AllowGroups=root' 'PartitionName=admins Nodes=x1 RootOnly=YES' \
-    'PartitionName=closed Nodes=x1 State=DOWN'
+    'PartitionName=closed Nodes=x1 State=DOWN' 'PartitionName=mixed Nodes=w[1-2],s1'
 }
 teardown_file() { stop_cluster; }
 teardown() { reset_cluster; }
@@ -46,6 +46,15 @@ teardown() { reset_cluster; }
   take s1,s2 --partition=best
   scontrol release "$job"
   [[ $(job_nodes "$job") == m[12] ]]
+}
+
+# A job that fails in one partition blocks its nodes in the next, for that pass (_schedule).
+@test "no partition goes ahead of one with which it shares a node" {
+  take s2 --partition=best
+  job=$(submit --prefer-power -p mixed,best -N2 --exclude=w2 --hold)
+  assert_equal "$(job_field "$job" Partition)" mixed,best
+  scontrol release "$job"
+  assert_equal "$(job_nodes "$job")" s1,w1
 }
 
 @test "a partition of a higher tier stays ahead of stronger ones" {

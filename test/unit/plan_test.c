@@ -242,6 +242,9 @@ TEST(a_partition_goes_first_only_if_the_job_cannot_lose_by_it)
     assert_null(f.plan.partitions);
     f.members[0][3] = false;
     fixture_plan(&f);
+    assert_null(f.plan.partitions); /* they still share a node */
+    f.members[0][1] = false;
+    fixture_plan(&f);
     assert_string_equal(f.plan.partitions, "strong,main");
 
     f.partitions[1].default_minutes = 5;
