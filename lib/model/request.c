@@ -39,6 +39,8 @@ struct pp_share pp_request_share(const struct pp_request *request)
     note_gpus(&request->gres_per_socket, &share);
     note_gpus(&request->gres_per_task, &share);
     share.wants_gpus |= request->tasks_per_gpu > 0;
+    /* Which are in use means nothing to a job that gets none. */
+    share.any_gpu |= !share.wants_gpus;
     return share;
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/request.h"
+
 TEST(auto_follows_what_the_job_asks_for)
 {
     BUILD("", {PROBED(16, 80)}, {PROBED(64, 40)}, {.cores = 32, .gres = "gpu:v100:8"},
@@ -46,6 +48,14 @@ TEST(gpu_profiles_differ_and_count_per_gpu_when_the_job_names_a_count)
     assert_string_equal(order("gpu-ai", (struct pp_share){.wants_gpus = true, .whole_node = true}),
                         "n2 n3 n1");
     assert_string_equal(order("gpu-ai", whole_nodes), "n1 n2 n3");
+}
+
+TEST(a_job_without_gpus_ranks_several_types_alike_whatever_is_in_use)
+{
+    const char *both = "gpu:t4:1,gpu:h100:1";
+    BUILD("", {.cores = 8, .gres = both, .used_gres = "gpu:t4:1"}, {.cores = 8, .gres = both},
+          {.cores = 8, .gres = "gpu:v100:1"});
+    assert_string_equal(order("gpu-ai", pp_request_share(&(struct pp_request){0})), "n3 n1 n2");
 }
 
 TEST(several_types_rank_by_those_that_the_job_could_get)
@@ -168,6 +178,7 @@ int main(void)
         cmocka_unit_test(cores_counts_the_free_ones_and_memory_goes_by_core),
         cmocka_unit_test(only_the_cores_that_slurm_can_allocate_count),
         cmocka_unit_test(gpu_profiles_differ_and_count_per_gpu_when_the_job_names_a_count),
+        cmocka_unit_test(a_job_without_gpus_ranks_several_types_alike_whatever_is_in_use),
         cmocka_unit_test(several_types_rank_by_those_that_the_job_could_get),
         cmocka_unit_test(the_type_that_slurm_lists_first_is_given_first),
         cmocka_unit_test(a_second_thread_is_a_fraction_of_a_core),
