@@ -103,7 +103,15 @@ class Case:
             flagged = rig.submit(self.job, flag, passes=MOST_PASSES if plain.records else 1)
             if not flagged.passes_after(plain) or rig.schedule.latest.delay < PASS_SECONDS / 2:
                 break
+        # A waiting job can stand aside for a moment (misc_policy_job_runnable_state).
+        lucky = False
+        if flagged.passes_after(plain):
+            rig.await_plan(self.unseen)
+            second = rig.submit(self.job)
+            if lucky := second.ran and not flagged.passes_after(second):
+                plain = second
         verdict = self.judge(rig, plain, flagged, plans)
+        verdict.notes += ["a later start, which a second plain job had too"] * lucky
         verdict.evidence = plain.describe("plain") + flagged.describe("flagged") + verdict.evidence
         return verdict
 

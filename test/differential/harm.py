@@ -72,10 +72,11 @@ def of_guards(case, plain, flagged):
         yield "it got more nodes"
     before, after = plain.gpu_types, flagged.gpu_types
     if case.job.gpu_request and before and after:
+        if re.search(r"gpu:\d", plain.records[0]["JOB_GRES"]):  # a model too, of no known size
+            return
         if min(map(GPU_GIGABYTES.get, after)) < min(map(GPU_GIGABYTES.get, before)):
             yield "it got less GPU memory"
-        untyped = re.search(r"gpu:\d", plain.records[0]["JOB_GRES"])  # which is a model too
-        if len(before) == 1 and not untyped and len(after) > 1:
+        if len(before) == 1 and len(after) > 1:
             yield "it got a mix of GPU models"
 
 
@@ -94,7 +95,10 @@ def of_placement(case, plain, flagged):
 
 
 def of_request(job, plain, flagged):
-    fields = KEPT_FIELDS + ("NumTasks",) * job.has("ntasks") + ("ExcNodeList",) * job.has("exclude")
+    # With --ntasks-per-node, Slurm shows that many for each node that it gave.
+    refitted = job.has("ntasks-per-node") and flagged.node_count != plain.node_count
+    fields = KEPT_FIELDS + ("NumTasks",) * (job.has("ntasks") and not refitted)
+    fields += ("ExcNodeList",) * job.has("exclude")
     before, after = plain.records[0], flagged.records[0]
     if before["Partition"] == after["Partition"]:
         fields += PARTITION_FIELDS

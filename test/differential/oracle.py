@@ -19,9 +19,9 @@ class Strength:
     def __init__(self, rig, case, profile, trial):
         job, record = case.job, trial.records[0]
         self.case, self.profile, self.record = case, profile, record
-        self.by_gpu = profile in GPU_ORDERS and job.gpu_request
         exclusive = "OverSubscribe=EXCLUSIVE" in case.site.partitions[trial.partitions[0]].settings
         self.whole = job.has("exclusive") or exclusive
+        self.by_gpu = profile in GPU_ORDERS and (job.gpu_request or not self.whole)
         sums = self.whole and not self.by_gpu and profile != "cpu"
         table = rig.node_table(f"--profile={profile}", *["--exclusive"] * sums)
         self.rows = {row["name"]: row for row in table}
