@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "base/text.h"
 #include "plan/fit.h"
 
 struct entry {
@@ -70,8 +71,10 @@ static bool gives_as_much(const struct pp_partition *to, const struct pp_partiti
                       !to->default_memory_per_gpu_mb == !from->default_memory_per_gpu_mb)) &&
                     (request->cpus_per_task || request->cpus_per_gpu ||
                      to->default_cpus_per_gpu >= from->default_cpus_per_gpu));
+    /* A job that is over a limit in one partition gets the next only from backfill. */
+    bool limits = pp_text_empty(to->qos) || pp_text_equal(to->qos, from->qos);
     /* _resolve_shared_status leaves a job exclusive in all, once one has made it so. */
-    return time && memory && per_gpu && to->shares_always <= from->shares_always &&
+    return time && memory && per_gpu && limits && to->shares_always <= from->shares_always &&
            to->shares_on_request <= from->shares_on_request &&
            (to->exclusive <= from->exclusive || pp_request_share(request).whole_node);
 }

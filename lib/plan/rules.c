@@ -170,6 +170,7 @@ TEST(module_unloaded, site->module == PP_MODULE_UNLOADED)
 TEST(time_min, request->has_time_min)
 TEST(array_spans_nodes, request->array_width > 1 && job->min_nodes > 1)
 TEST(unchecked_sort, site->module == PP_MODULE_ON && site->submit_rules && settings->confirm)
+TEST(switches_sort, site->topology && job->may_spread)
 TEST(method_dispatch, settings->method == PP_METHOD_DISPATCH)
 
 TEST(method_ladder, settings->method == PP_METHOD_LADDER)
@@ -325,6 +326,12 @@ const struct pp_rule pp_rules[] = {
     {"unchecked-sort", PP_SORT, PP_RESOLVED, unchecked_sort,
      "a job_submit plugin may mind their order, and with the dispatch module Slurm is not asked",
      "Write the stronger partition first.", "job_submit_g_submit"},
+    {"range-sort", PP_SORT, PP_RESOLVED, node_range,
+     "another partition could give the job fewer nodes of its range", "Give `-N` one number.",
+     "get_node_cnts"},
+    {"switches-sort", PP_SORT, PP_RESOLVED, switches_sort,
+     "in another partition the job could span more switches", "Write the stronger one first.",
+     "eval_nodes"},
     {"method-dispatch", PP_PIN | PP_LADDER, PP_RESOLVED, method_dispatch,
      "the site has set method=dispatch", NULL, NULL},
 
@@ -436,7 +443,7 @@ const struct pp_rule pp_rules[] = {
     {"reservation", PP_LADDER, PP_RESOLVED, reservation, "the job names a reservation", NULL, NULL},
     {"own-prefer", PP_LADDER, PP_RESOLVED, own_prefer,
      "the job has its own --prefer", "Drop it.", NULL},
-    {"whole-node-limit", PP_LADDER, PP_RESOLVED, whole_node_limit,
+    {"whole-node-limit", PP_LADDER | PP_SORT, PP_RESOLVED, whole_node_limit,
      "a larger node could put a whole-node job over a limit", "Ask for CPUs, not whole nodes.",
      "acct_policy_job_runnable_post_select"},
     {"complex-constraint", PP_LADDER, PP_RESOLVED, unjoinable,

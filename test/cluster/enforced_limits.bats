@@ -24,7 +24,7 @@ setup_file() {
     'NodeName=n1 CPUs=4' 'NodeName=n2 CPUs=8' 'NodeName=n3 CPUs=12' 'NodeName=n4 CPUs=16' \
     'NodeName=g1 CPUs=4 Gres=gpu:p100:2' 'NodeName=g2 CPUs=4 Gres=gpu:v100:2' \
     'NodeName=g3 CPUs=4 Gres=gpu:a100:2' 'PartitionName=main Nodes=n[1-4] Default=YES' \
-    'PartitionName=gpu Nodes=g[1-3]' 'PartitionName=small Nodes=n1' \
+    'PartitionName=gpu Nodes=g[1-3]' 'PartitionName=small Nodes=n1' 'PartitionName=large Nodes=n4' \
     'NodeName=x1 CPUs=32' 'PartitionName=owners Nodes=x1 AllowAccounts=root'
   add_qos per-job MaxTRESPerJob=cpu=8
   add_qos per-node MaxTRESPerNode=cpu=12
@@ -80,6 +80,14 @@ run_on_weakest() { # SBATCH-OPTION...
   cancel_all
   job=$(user_submit --prefer-power -A free --qos=per-user -c4 --array=1-2)
   assert_equal "$(job_nodes "$job")" n4,n4
+}
+
+# Over a limit in the first partition, a job would get the second only from backfill.
+@test "a whole-node job is not held up in a partition whose nodes are over its limit" {
+  job=$(user_submit --prefer-power -A free --qos=per-job --exclusive -p small,large --hold)
+  assert_equal "$(job_field "$job" Partition)" small,large
+  job=$(user_submit --prefer-power -A free --qos=per-job -p small,large --hold)
+  assert_equal "$(job_field "$job" Partition)" large,small
 }
 
 @test "an association's limit per job" {

@@ -43,7 +43,9 @@ start_site() { # SANDBOX-ARGUMENT...
     >"$BATS_TEST_TMPDIR/topology.conf"
   start_cluster --module --plugin-args default=cpu TopologyPlugin=topology/tree \
     --file "$BATS_TEST_TMPDIR/topology.conf" 'NodeName=a[1-2] CPUs=8 Model=nehalem Weight=1' \
-    'NodeName=b[1-2] CPUs=4 Model=haswell Weight=2' 'NodeName=a3,c1 CPUs=2 Model=skylake Weight=3'
+    'NodeName=b[1-2] CPUs=4 Model=haswell Weight=2' 'NodeName=a3,c1 CPUs=2 Model=skylake Weight=3' \
+    'PartitionName=main Nodes=ALL Default=YES' 'PartitionName=near Nodes=b[1-2]' 'PartitionName=far Nodes=a3,c1'
+  assert_moves b1,b2 b1,b2 -N2 -p near,far
   assert_moves a1,a2 b1,b2 -N2
   assert_stays a1 -n8
   assert_equal "$(with_order '1;0:0:0:0:c1;1:0:0:0:b1;2:0:0:0:b2;3:0:0:0:a[1-3]' granted -N2)" b1,b2

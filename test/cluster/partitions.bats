@@ -57,6 +57,11 @@ teardown() { reset_cluster; }
   assert_equal "$(job_nodes "$job")" s1,w1
 }
 
+@test "a range gets no fewer nodes for the sake of a stronger partition" {
+  take s2 --partition=best
+  assert_equal "$(job_nodes "$(submit --prefer-power -p weak,best -N1-2)")" w1,w2
+}
+
 @test "a partition of a higher tier stays ahead of stronger ones" {
   job=$(submit --prefer-power -p urgent,middle,best --hold)
   assert_equal "$(job_field "$job" Partition)" urgent,best,middle

@@ -260,6 +260,10 @@ TEST(a_partition_goes_first_only_if_the_job_cannot_lose_by_it)
     fixture_plan(&f);
     assert_null(f.plan.partitions);
     f.partitions[1].exclusive = false;
+    f.partitions[1].qos = "capped";
+    fixture_plan(&f);
+    assert_null(f.plan.partitions);
+    f.partitions[1].qos = NULL;
     f.request.tasks_per_gpu = 1;
     for (size_t i = 0; i < 4; i++)
         parse_gres("gpu:1", &f.kinds[i].gres);

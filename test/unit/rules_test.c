@@ -201,6 +201,12 @@ TEST(jobs_that_get_no_order)
     start_case();
     MODULE, SITE.submit_rules = true, R.partitions = "main,strong";
     expect_rule("unchecked-sort", &f.plan.no_sort);
+    start_case();
+    R.partitions = "main,strong", R.min_nodes = 1, R.max_nodes = 2;
+    expect_rule("range-sort", &f.plan.no_sort);
+    start_case();
+    R.partitions = "main,strong", TWO_NODES, SITE.topology = true;
+    expect_rule("switches-sort", &f.plan.no_sort);
 }
 
 TEST(an_order_has_the_partition_s_nodes_in_tiers_whatever_is_free)
