@@ -105,10 +105,10 @@ class Case:
                 break
         # A waiting job can stand aside for a moment (misc_policy_job_runnable_state).
         lucky = False
-        if flagged.passes_after(plain):
+        if flagged.accepted and flagged.is_behind(plain):
             rig.await_plan(self.unseen)
-            second = rig.submit(self.job)
-            if lucky := second.ran and not flagged.passes_after(second):
+            second = rig.submit(self.job, passes=MOST_PASSES)
+            if lucky := not flagged.is_behind(second):
                 plain = second
         verdict = self.judge(rig, plain, flagged, plans)
         verdict.notes += ["a later start, which a second plain job had too"] * lucky

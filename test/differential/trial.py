@@ -45,6 +45,9 @@ class Trial:
         pairs = zip(self.starts, other.starts)
         return max((mine.passes_after(theirs) for mine, theirs in pairs), default=0)
 
+    def is_behind(self, other):
+        return len(self.records) < len(other.records) or self.passes_after(other) > 0
+
     def describe(self, title):
         places = [
             f"{record['NodeList']} ({record['NumCPUs']} CPUs, {record['Partition']}, "
