@@ -66,7 +66,7 @@ setup_file() {
     plain+=("$(submit_case "$name" "plain-$name")")
   done
   for name in "${NAMES[@]}"; do
-    backfilled_nodes "plain-$name" >"plain-$name"
+    backfilled_nodes "plain-$name" >"$name.plain"
   done
   scancel "${plain[@]}"
   wait_until prints "" squeue --noheader --states=running,completing --jobs="$(IFS=, && echo "${plain[*]}")"
@@ -80,7 +80,7 @@ teardown_file() { stop_cluster; }
 teardown() { [[ -n ${BATS_TEST_COMPLETED:-} ]] || show_cluster; }
 
 assert_backfill_moves() { # NAME PLAIN-NODES FLAGGED-NODES
-  assert_equal "$(<"plain-$1")" "$2"
+  assert_equal "$(<"$1.plain")" "$2"
   assert_equal "$(backfilled_nodes "$1")" "$3"
   assert_starts_no_later "$(job_named "$1")" "$(job_named last)"
 }
