@@ -99,7 +99,7 @@ class Case:
         for _ in range(MOST_TRIES):
             # Only the plugin goes by what backfill has planned. Slurm plans anew in each pass.
             rig.await_plan(self.unseen)
-            plans = rig.plans() if rig.module else []
+            plans = rig.plans() if rig.module else {}
             flagged = rig.submit(self.job, flag, passes=MOST_PASSES if plain.records else 1)
             if not flagged.passes_after(plain) or rig.schedule.latest.delay < PASS_SECONDS / 2:
                 break
@@ -110,7 +110,7 @@ class Case:
             second = rig.submit(self.job, passes=MOST_PASSES)
             if lucky := not flagged.is_behind(second):
                 plain = second
-        verdict = self.judge(rig, plain, flagged, plans)
+        verdict = self.judge(rig, plain, flagged, plans | flagged.plans if rig.module else {})
         verdict.notes += ["a later start, which a second plain job had too"] * lucky
         verdict.evidence = plain.describe("plain") + flagged.describe("flagged") + verdict.evidence
         return verdict

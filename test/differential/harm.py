@@ -144,7 +144,7 @@ def latest_end(record):
 def reserved_nodes(plain, flagged, plans):
     """Those that a waiting job needs before this one's end, unless Slurm itself gave them away."""
     end = max(map(latest_end, flagged.records))
-    due = (expand(plan["SchedNodeList"]) for plan in plans if plan["StartTime"] < end)
+    due = (expand(nodes) for start, nodes in plans.values() if start < end)
     return set().union(*due).difference(plain.nodes)
 
 

@@ -198,13 +198,13 @@ class Rig:
             self.await_pass(self.changed if self.waiting else 0)
 
     def plans(self):
-        """The records of the waiting jobs that backfill has reserved nodes for."""
+        """The start and nodes that backfill has reserved for each waiting job, by its id."""
         records = map(fields, self.show("jobs")) if self.waiting else ()
-        return [
-            record
+        return {
+            record["JobId"]: (record["StartTime"], record["SchedNodeList"])
             for record in records
             if record["JobState"] == "PENDING" and record.get("SchedNodeList", "(null)") != "(null)"
-        ]
+        }
 
     def look(self, name):
         """The job's records, and how many jobs it preempted."""
@@ -272,11 +272,12 @@ class Rig:
             messages = errors.read()
         started = list(filter(has_started, records))
         starts = list(self.schedule.latest.starts) if started else []
+        plans = dict(self.schedule.latest.plans) if started else {}
         accepted = bool(started) or any(record["JobState"] == "PENDING" for record in records)
         if accepted or preempted:
             self.restore(name, records, preempted)
         ran = len(started) >= job.width
-        return Trial(started, starts, accepted, ran, preempted, tasks, status, messages)
+        return Trial(started, starts, accepted, ran, preempted, tasks, status, messages, plans)
 
     def restore(self, name, records, preempted):
         # A job that ends by itself frees its nodes sooner than one that is killed as it starts.

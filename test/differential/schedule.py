@@ -19,6 +19,7 @@ PASS = re.compile(r".* _attempt_backfill: beginning")
 SUBMISSION = re.compile(r"_slurm_rpc_(?:submit_batch_job:|allocate_resources) JobId=(\d+)")
 MAIN_START = re.compile(r"sched: (?:Allocate|_slurm_rpc_allocate_resources) JobId=(\d+).*List=n")
 BACKFILL_START = re.compile(r"Started JobId=(\d+)")
+PLAN = re.compile(r"JobId=(\d+) to start at (\S+), end at \S+ on nodes (\S+)")
 
 
 def time_of(line):
@@ -47,6 +48,7 @@ class Submission:
     passes: int = 0
     delay: float = 0.0  # seconds from the pass before to its arrival
     starts: list = dataclasses.field(default_factory=list)  # several for an array
+    plans: dict = dataclasses.field(default_factory=dict)  # that backfill made while it waited
 
 
 class Schedule:
@@ -76,6 +78,10 @@ class Schedule:
             self.submissions.setdefault(found[1], Submission()).delay = (
                 time_of(line) - self.last_pass
             )
+        if found := PLAN.search(line):
+            for job, submission in self.submissions.items():
+                if not submission.starts and job != found[1]:
+                    submission.plans[found[1]] = found[2], found[3]
         if found := MAIN_START.search(line) or BACKFILL_START.search(line):
             # A job can start before the thread that took it has logged it.
             submission = self.submissions.setdefault(found[1], Submission())

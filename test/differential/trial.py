@@ -17,6 +17,7 @@ class Trial:
     tasks: int  # that srun's step ran
     status: int | None  # the client's; None if it had to be killed
     messages: str
+    plans: dict  # that backfill made for others while it waited
 
     @property
     def allocations(self):
