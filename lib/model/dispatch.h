@@ -12,7 +12,7 @@
  *
  * A node that use makes weaker, such as one with unlike GPUs, is named twice: as it is when idle,
  * and then at its worst. While it is in use a job is moved there by the second, and away from it by
- * the first, if the two differ only in rank.
+ * the first, if the two differ only in rank. A job that is moved does not keep it.
  */
 #pragma once
 

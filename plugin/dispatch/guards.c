@@ -47,8 +47,11 @@ void pp_keep_safe_nodes(const job_record_t *job, bitstr_t *own, bitstr_t *offer)
     /* Here _job_test goes on to cores that are in use, when it finds no free ones. */
     bool may_share =
         job->job_resrcs->node_req != NODE_CR_ONE_ROW || slurm_conf.preempt_mode & PREEMPT_MODE_GANG;
+    bitstr_t *own_on_offer = bit_copy(own);
+    bit_and(own_on_offer, offer);
     pp_plans_avoid(job, offer);
-    bit_or(offer, own);
+    bit_or(offer, own_on_offer);
+    FREE_NULL_BITMAP(own_on_offer);
     /* _pick_best_nodes adds the nodes of all jobs that could be preempted, whoever owns them. */
     bit_and(offer, share_node_bitmap);
     for (int i = 0; i < node_record_count; i++) {

@@ -60,10 +60,14 @@ static void note_tier(void *context, char *name, size_t tier)
         return;
     uint8_t *noted = &search->tier_of[node->index];
     bool in_use = !bit_test(idle_node_bitmap, node->index);
-    if (*noted == NO_TIER || (in_use && !bit_test(search->own, node->index)))
+    if (*noted == NO_TIER || (in_use && !bit_test(search->own, node->index))) {
         *noted = (uint8_t)tier;
-    else if (in_use && !is_alike(&search->order.tiers[*noted], &search->order.tiers[tier]))
-        *noted = NO_TIER;
+    } else if (in_use) {
+        /* At its best, it could take the place of a node that is really stronger. */
+        bit_clear(search->safe, node->index);
+        if (!is_alike(&search->order.tiers[*noted], &search->order.tiers[tier]))
+            *noted = NO_TIER;
+    }
 }
 
 /* False when another choice cannot be compared with Slurm's. */

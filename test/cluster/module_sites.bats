@@ -58,6 +58,14 @@ start_site() { # SANDBOX-ARGUMENT...
   assert_equal "$(job_nodes "$(submit --prefer-power=cores)")" n2
 }
 
+@test "under the profile cores, such a node of Slurm's own choice does not replace a better one" {
+  start_cluster --module --plugin-args default=cores \
+    'NodeName=n[1-2] CPUs=4 Weight=1' 'NodeName=n3 CPUs=12 Weight=1' 'NodeName=n4 CPUs=8 Weight=2'
+  salloc --no-shell -w n3 -c10
+  assert_stays n1,n2,n3 -n10
+  assert_moves n1,n2 n4 -n8
+}
+
 @test "a move leaves the job's memory as Slurm would show it" {
   start_site 'NodeName=n1 CPUs=4 Gres=gpu:p100:2' 'NodeName=n2 CPUs=8 Gres=gpu:p100:2' \
     'PartitionName=main Nodes=ALL Default=YES DefMemPerGPU=300'
