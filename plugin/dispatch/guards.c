@@ -100,20 +100,36 @@ uint64_t *pp_charge(job_record_t *job, bitstr_t *nodes)
     return tres;
 }
 
+static bool qos_limits_nodes(const slurmdb_qos_rec_t *qos)
+{
+    return qos && (qos->grp_tres_ctld[TRES_ARRAY_NODE] != INFINITE64 ||
+                   qos->max_tres_pa_ctld[TRES_ARRAY_NODE] != INFINITE64 ||
+                   qos->max_tres_pu_ctld[TRES_ARRAY_NODE] != INFINITE64);
+}
+
+/* _get_unique_job_node_cnt counts a node once for all jobs, so one with less room costs more. */
+static bool shares_node_limit(const job_record_t *job)
+{
+    for (const slurmdb_assoc_rec_t *assoc = job->assoc_ptr; assoc;
+         assoc = assoc->usage->parent_assoc_ptr)
+        if (assoc->grp_tres_ctld[TRES_ARRAY_NODE] != INFINITE64)
+            return true;
+    return qos_limits_nodes(job->qos_ptr) || qos_limits_nodes(job->part_ptr->qos_ptr);
+}
+
 bool pp_within_limits(job_record_t *job, bitstr_t *nodes, const uint64_t *own_charge)
 {
     if (!own_charge)
         return true;
     uint64_t *tres = pp_charge(job, nodes);
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = WRITE_LOCK, .tres = READ_LOCK};
+    assoc_mgr_lock(&locks);
     /* An array's task may cost more than Slurm's choice only if all that are due could. */
-    bool dearer = false;
+    bool dearer = shares_node_limit(job);
     for (int i = 0; i < slurmctld_tres_cnt; i++)
         dearer |= tres[i] > own_charge[i];
     for (int i = 0; dearer && i < slurmctld_tres_cnt; i++)
         tres[i] *= pp_tasks_due(job);
-
-    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = WRITE_LOCK, .tres = READ_LOCK};
-    assoc_mgr_lock(&locks);
     bool within = acct_policy_job_runnable_post_select(job, tres, true);
     assoc_mgr_unlock(&locks);
     xfree(tres);

@@ -115,6 +115,30 @@ knows_account() {
   wait_until prints n4 squeue --noheader --states=running --format=%N
 }
 
+@test "an array's first tasks do not use up a limit on nodes with small ones" {
+  require_root
+  start_cluster --module --accounting --plugin-args default=cpu \
+    AccountingStorageEnforce=associations,limits,qos \
+    'NodeName=n1 CPUs=12 Model=nehalem Weight=1' 'NodeName=n[2-4] CPUs=2 Model=skylake Weight=2' \
+    'PartitionName=main Nodes=ALL Default=YES' 'PartitionName=capped Nodes=ALL'
+  sacctmgr -i add qos job MaxTRESPerJob=node=1
+  sacctmgr -i add qos user MaxTRESPerUser=node=2
+  sacctmgr -i add qos account MaxTRESPerAccount=node=2
+  sacctmgr -i add qos group GrpTRES=node=2
+  sacctmgr -i add account faculty GrpTRES=node=2
+  sacctmgr -i add account lab parent=faculty
+  sacctmgr -i add account site
+  sacctmgr -i add user root account=lab,site qos=normal,job,user,account,group
+  wait_until knows_account
+  scontrol update PartitionName=capped QOS=user
+  for limit in --qos={user,account,group} --account=lab --partition=capped; do
+    job=$(submit --prefer-power -A site "$limit" -c2 --mem=100 --array=1-3)
+    assert_equal "$limit $(job_nodes "$job")" "$limit n1,n1,n2"
+    cancel_all
+  done
+  assert_equal "$(job_nodes "$(submit --prefer-power -A site -q job -c2 --mem=100 --array=1-3)")" n2,n3,n4
+}
+
 @test "an array's first task leaves the next a set of nodes that can hold it" {
   start_site 'NodeName=n[1,3] CPUs=12' 'NodeName=n[2,4] CPUs=8'
   job=$(submit --prefer-power --exclusive -n20 --array=1-2)
