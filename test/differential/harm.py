@@ -56,7 +56,8 @@ def of_size(case, plain, flagged):
     # Without a task count, srun fills whatever nodes, or with -c whatever CPUs, Slurm gave it.
     per_node = job.has("ntasks-per-node") or not job.has("cpus-per-task")
     if job.has("ntasks") or (per_node and flagged.node_count >= plain.node_count):
-        if flagged.tasks not in (plain.tasks, job.options.get("ntasks")) and plain.tasks:
+        asked = job.options.get("ntasks-per-node", 0) * flagged.node_count or None
+        if flagged.tasks not in (plain.tasks, job.options.get("ntasks", asked)) and plain.tasks:
             yield f"its step ran {flagged.tasks} tasks, not {plain.tasks}"
     elif plain.tasks and not flagged.tasks:
         yield "its step did not run"
