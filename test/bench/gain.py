@@ -7,7 +7,7 @@ import workload
 from replay import Run, need_module, replay_all, tune
 from strategy import STRATEGIES
 
-GROUPS_AT_ONCE = 36
+GROUPS_AT_ONCE = 30
 
 
 @dataclasses.dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Scale:
 
 FULL = {
     "gpu": Scale({0.9: 12, 0.6: 18, 0.3: 12, 0.1: 6}, span=970),
-    "cpu": Scale({0.9: 18, 0.6: 12, 0.3: 12, 0.1: 12}, span=400),
+    "cpu": Scale({0.9: 6, 0.6: 6, 0.3: 6, 0.1: 6}, span=400),
 }
 SMOKE = {"gpu": Scale({0.3: 1}, span=0.3, mean_seconds=0.2, trial_seconds=0.05)}
 SITES = {"gpu": workload.gpu_site, "cpu": workload.cpu_site}
