@@ -46,24 +46,27 @@ static void add_gpu(struct pp_traits *traits, const struct pp_job *job,
 
 /* What is not known of a node may be anything that the cluster has. */
 static void add(struct pp_traits *traits, const struct pp_job *job, const struct pp_node *node,
-                const struct pp_share *share)
+                struct pp_share share)
 {
     const struct pp_power *power = node->power;
+    /* _handle_exclusive_gres gives it the other types too. */
+    if (share.whole_node)
+        share.gpu_type = NULL;
     traits->archs |= arch_bit(power) ? arch_bit(power) : job->known_archs;
     if (!traits->first)
         traits->first = node->name;
     bool together = job->max_nodes > 1;
-    for (size_t i = 0; share->wants_gpus && i < power->gpus.count; i++) {
-        if (!pp_share_gets(share, &power->gpus, &power->gpus.groups[i], node))
+    for (size_t i = 0; share.wants_gpus && i < power->gpus.count; i++) {
+        if (!pp_share_gets(&share, &power->gpus, &power->gpus.groups[i], node))
             continue;
         add_gpu(traits, job, &power->gpus.groups[i], together);
-        together |= share->gpus > 1;
+        together |= share.gpus > 1;
     }
 }
 
 void pp_traits_add(struct pp_traits *traits, const struct pp_job *job, const struct pp_node *node)
 {
-    add(traits, job, node, &job->share);
+    add(traits, job, node, job->share);
 }
 
 void pp_traits_add_ever(struct pp_traits *traits, const struct pp_job *job,
@@ -71,7 +74,7 @@ void pp_traits_add_ever(struct pp_traits *traits, const struct pp_job *job,
 {
     struct pp_share share = job->share;
     share.any_gpu = true;
-    add(traits, job, node, &share);
+    add(traits, job, node, share);
 }
 
 static bool several(uint32_t bits)

@@ -28,6 +28,7 @@ setup_file() {
     'NodeName=vram4 CPUs=4 Gres=gpu:rtx_a6000:1 Features=wanted'
     'NodeName=mix[1-2] CPUs=4 Gres=gpu:v100:1' 'NodeName=mix3 CPUs=4 Gres=gpu:h100:1'
     'NodeName=mix[4-5] CPUs=4 Gres=gpu:a100:1'
+    'NodeName=whole1 CPUs=4 Gres=gpu:p100:2' 'NodeName=whole2 CPUs=8 Gres=gpu:v100:1,gpu:p100:2 Weight=2'
     'NodeName=rung1 CPUs=4 Gres=gpu:a40:1 Features=pp_a40,any'
     'NodeName=rung2 CPUs=4 Gres=gpu:rtx4090:1 Features=pp_4090,any'
     'NodeName=rung3 CPUs=4 Gres=gpu:h100:1 Features=pp_h100,any'
@@ -36,7 +37,7 @@ setup_file() {
     'NodeName=isa1 CPUs=4 Model=skylake' 'NodeName=isa2 CPUs=4 Model=zen3'
     'PartitionName=old Nodes=arch[1-2]' 'PartitionName=arm Nodes=arch3'
   )
-  for name in smt2 mig2 three6 split4 bare4 arch4 vendor3 vram4 mix5 rung3 new2 isa2; do
+  for name in smt2 mig2 three6 split4 bare4 arch4 vendor3 vram4 mix5 whole2 rung3 new2 isa2; do
     lines+=("PartitionName=${name%?} Nodes=${name%?}[1-${name: -1}]")
   done
   start_install SchedulerParameters= "${lines[@]}"
@@ -120,6 +121,12 @@ assert_held_by() { # RULE LIFT SBATCH-OPTION...
   assert_held_by mixed-gpus "--nodelist" -p mix -N2 --gpus-per-node=1 -x mix5
   refute_contains "$(explanation -p mix --array=1 -n2 --gres=gpu:1)" "held back"
   assert_equal "$(job_nodes "$(submit -p mix --prefer-power --array=1 -N2 --gres=gpu:1)")" mix4,mix5
+}
+
+@test "a whole-node job is guarded by all of a node's GPUs, whatever type it names" {
+  assert_moves whole1 whole2 -p whole --gres=gpu:p100:1
+  assert_moves whole1 whole1 -p whole --gres=gpu:p100:1 --exclusive
+  assert_held_by mixed-gpus "--nodelist" -p whole --gres=gpu:p100:1 --exclusive
 }
 
 @test "explain notes a vector extension that the move costs" {
