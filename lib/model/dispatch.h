@@ -12,7 +12,7 @@
  *
  * A node that use makes weaker, such as one with unlike GPUs, is named twice: as it is when idle,
  * and then at its worst. While it is in use a job is moved there by the second, and away from it by
- * the first, if the two differ only in rank. A job that is moved does not keep it.
+ * the first, unless the second is AT_LEAST. A job that is moved does not keep it.
  */
 #pragma once
 
@@ -26,6 +26,12 @@ enum {
     PP_ORDER_MAX_BYTES = 32768,
     PP_ORDER_MAX_TIERS = 255,
     PP_ORDER_MAX_NAME = 64,
+};
+
+/* The bits of a platform that a move may change. */
+enum {
+    PP_PLATFORM_MIXED = 1 << 12,    /* several GPU models: it may be cleared */
+    PP_PLATFORM_AT_LEAST = 1 << 14, /* the job may get better GPUs: it may be set */
 };
 
 struct pp_tier {

@@ -33,12 +33,14 @@ struct entry {
     struct pp_ranked ranked; /* first, so that pp_ranked_compare takes entries */
     struct pp_traits traits;
     bool in_use;
+    bool at_least; /* the job may get better GPUs there than these say */
 };
 
-static uint32_t platform_of(const struct pp_traits *traits)
+static uint32_t platform_of(const struct entry *entry)
 {
-    return traits->archs | traits->vendors << 8 | (uint32_t)traits->mixed << 12 |
-           (uint32_t)traits->unsized << 13;
+    const struct pp_traits *traits = &entry->traits;
+    return traits->archs | traits->vendors << 8 | (uint32_t)traits->unsized << 13 |
+           (traits->mixed ? PP_PLATFORM_MIXED : 0U) | (entry->at_least ? PP_PLATFORM_AT_LEAST : 0U);
 }
 
 static const char *model_of(const struct entry *entry)
@@ -54,7 +56,7 @@ static int compare_tiers(const struct entry *a, const struct entry *b)
     if (order == 0)
         order = a->in_use - b->in_use;
     if (order == 0)
-        order = PP_COMPARE(platform_of(&a->traits), platform_of(&b->traits));
+        order = PP_COMPARE(platform_of(a), platform_of(b));
     return order ? order : strcmp(model_of(a), model_of(b));
 }
 
@@ -75,12 +77,15 @@ static struct entry describe(const struct pp_profile *profile, const struct pp_j
     return entry;
 }
 
-static bool has_unlike_gpus(const struct pp_share *share, const struct pp_gpus *gpus)
+/* The job as it takes the fewest GPUs of a node, which differs if Slurm may spread them. */
+static struct pp_job with_fewest_gpus(struct pp_job job)
 {
-    size_t types = 0;
-    for (size_t i = 0; share->wants_gpus && i < gpus->count; i++)
-        types += pp_share_suits(share, &gpus->groups[i]);
-    return types > 1;
+    for (size_t i = 0; job.may_spread && !job.share.whole_node && i < job.gres_count; i++) {
+        const struct pp_gres_need *need = &job.gres[i];
+        if (pp_list_has("gpu,shard", need->name))
+            job.share.gpus = (uint32_t)MIN(job.share.gpus, MAX(need->per_node, need->per_task));
+    }
+    return job;
 }
 
 /* Strongest first. A node that use makes weaker comes twice: idle, and at its worst. */
@@ -90,15 +95,23 @@ static size_t rank_nodes(const struct pp_plan *plan, struct entry *entries)
     struct pp_job first = plan->job, later = plan->job; /* to come to a node */
     first.share.any_gpu = pp_request_share(&plan->request).any_gpu;
     later.share.any_gpu = true;
+    struct pp_job fewest = with_fewest_gpus(first);
     size_t count = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
         if (!may_get(plan, i) || !can_be_named(node->name))
             continue;
-        entries[count++] = describe(&plan->profile, &first, node, false);
-        if (plan->profile.kind == PP_PROFILE_CORES ||
-            has_unlike_gpus(&plan->job.share, &node->power->gpus))
-            entries[count++] = describe(&plan->profile, &later, node, true);
+        struct entry *idle = &entries[count++];
+        *idle = describe(&plan->profile, &first, node, false);
+        bool unlike = pp_share_suits_several(&first.share, &node->power->gpus);
+        if (unlike) {
+            struct entry at_best = describe(&plan->profile, &fewest, node, false);
+            idle->at_least = compare_tiers(idle, &at_best) != 0;
+        }
+        if (unlike || plan->profile.kind == PP_PROFILE_CORES) {
+            entries[count] = describe(&plan->profile, &later, node, true);
+            entries[count++].at_least = unlike;
+        }
     }
     qsort(entries, count, sizeof *entries, by_tier);
     return count;
@@ -140,8 +153,8 @@ static long write_order(const struct entry *entries, size_t count, FILE *out)
         for (; end < count && compare_tiers(entry, &entries[end]) == 0; end++)
             names[end - first] = entries[end].ranked.node->name;
         rank += first > 0 && pp_stronger(&entries[first - 1].ranked, &entry->ranked);
-        struct pp_tier tier = {rank, platform_of(&entry->traits),
-                               model_number(models, model_of(entry)), entry->traits.least_mb};
+        struct pp_tier tier = {rank, platform_of(entry), model_number(models, model_of(entry)),
+                               entry->traits.least_mb};
         result = write_tier(&tier, names, end - first, out);
     }
     free(names);

@@ -11,6 +11,14 @@ bool pp_share_suits(const struct pp_share *share, const struct pp_gpu_group *gro
            (pp_text_empty(share->gpu_type) || strcmp(share->gpu_type, group->gres.type) == 0);
 }
 
+bool pp_share_suits_several(const struct pp_share *share, const struct pp_gpus *gpus)
+{
+    size_t types = 0;
+    for (size_t i = 0; share->wants_gpus && i < gpus->count; i++)
+        types += pp_share_suits(share, &gpus->groups[i]);
+    return types > 1;
+}
+
 static uint64_t free_devices(const struct pp_gpu_group *group, const struct pp_node *node)
 {
     uint64_t used = 0;

@@ -7,6 +7,9 @@
 /* Whether the job may get devices of this group at all. */
 bool pp_share_suits(const struct pp_share *share, const struct pp_gpu_group *group);
 
+/* Whether it may get those of more than one group. */
+bool pp_share_suits_several(const struct pp_share *share, const struct pp_gpus *gpus);
+
 /* Whether it gets some now. `node` is NULL for an idle one. */
 bool pp_share_gets(const struct pp_share *share, const struct pp_gpus *gpus,
                    const struct pp_gpu_group *group, const struct pp_node *node);

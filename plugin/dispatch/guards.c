@@ -47,6 +47,7 @@ void pp_keep_safe_nodes(const job_record_t *job, bitstr_t *own, bitstr_t *offer)
     /* Here _job_test goes on to cores that are in use, when it finds no free ones. */
     bool may_share =
         job->job_resrcs->node_req != NODE_CR_ONE_ROW || slurm_conf.preempt_mode & PREEMPT_MODE_GANG;
+    /* No plan bars Slurm's own choice, but a node that the caller has barred stays so. */
     bitstr_t *own_on_offer = bit_copy(own);
     bit_and(own_on_offer, offer);
     pp_plans_avoid(job, offer);

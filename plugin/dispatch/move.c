@@ -45,11 +45,6 @@ static void restore_job(const struct search *search)
     job->start_protocol_ver = search->protocol;
 }
 
-static bool is_alike(const struct pp_tier *a, const struct pp_tier *b)
-{
-    return a->platform == b->platform && a->gpu_model == b->gpu_model && a->gpu_mb == b->gpu_mb;
-}
-
 /* Of a node that is named twice and in use, Slurm's choice counts at its best, and others not. */
 static void note_tier(void *context, char *name, size_t tier)
 {
@@ -60,14 +55,12 @@ static void note_tier(void *context, char *name, size_t tier)
         return;
     uint8_t *noted = &search->tier_of[node->index];
     bool in_use = !bit_test(idle_node_bitmap, node->index);
-    if (*noted == NO_TIER || (in_use && !bit_test(search->own, node->index))) {
-        *noted = (uint8_t)tier;
-    } else if (in_use) {
+    bool best_is_known = !(search->order.tiers[tier].platform & PP_PLATFORM_AT_LEAST);
+    if (*noted != NO_TIER && in_use && best_is_known && bit_test(search->own, node->index))
         /* At its best, it could take the place of a node that is really stronger. */
         bit_clear(search->safe, node->index);
-        if (!is_alike(&search->order.tiers[*noted], &search->order.tiers[tier]))
-            *noted = NO_TIER;
-    }
+    else if (*noted == NO_TIER || in_use)
+        *noted = (uint8_t)tier;
 }
 
 /* False when another choice cannot be compared with Slurm's. */
@@ -83,8 +76,10 @@ static bool describe_own(struct search *search)
         const struct pp_tier *tier = &search->order.tiers[search->tier_of[i]];
         if (search->node_count++ == 0)
             *least = *tier;
-        if (tier->platform != least->platform)
+        if (tier->platform & PP_PLATFORM_AT_LEAST ||
+            (tier->platform | PP_PLATFORM_MIXED) != (least->platform | PP_PLATFORM_MIXED))
             return false;
+        least->platform &= tier->platform;
         search->one_model &= tier->gpu_model == least->gpu_model;
         least->rank = MAX(least->rank, tier->rank);
         least->gpu_mb = MIN(least->gpu_mb, tier->gpu_mb);
@@ -101,7 +96,8 @@ static bool describe_own(struct search *search)
 /* Puts the nodes that the job may have of these tiers in the trial, and returns how many. */
 static uint32_t gather(struct search *search, size_t first, size_t last)
 {
-    const struct pp_tier *tiers = search->order.tiers;
+    const struct pp_tier *tiers = search->order.tiers, *least = &search->least;
+    uint32_t may_differ = PP_PLATFORM_AT_LEAST | (least->platform & PP_PLATFORM_MIXED);
     uint32_t count = 0;
     bit_clear_all(search->trial);
     for (int i = 0; i < node_record_count; i++) {
@@ -109,7 +105,8 @@ static uint32_t gather(struct search *search, size_t first, size_t last)
         if (index < first || index > last || !bit_test(search->safe, i))
             continue;
         const struct pp_tier *tier = &tiers[index];
-        if (tier->platform != search->least.platform || tier->gpu_mb < search->least.gpu_mb ||
+        if ((tier->platform | may_differ) != (least->platform | may_differ) ||
+            tier->gpu_mb < least->gpu_mb ||
             (search->one_model && tier->gpu_model != tiers[last].gpu_model))
             continue;
         bit_set(search->trial, i);

@@ -66,6 +66,21 @@ start_site() { # SANDBOX-ARGUMENT...
   assert_moves n1,n2 n4 -n8
 }
 
+@test "a job leaves a node with unlike GPUs only where it is certain which it would have had" {
+  start_cluster --module 'NodeName=up CPUs=4 Gres=gpu:k80:2,gpu:v100:3' \
+    'NodeName=down CPUs=4 Gres=gpu:v100:2,gpu:k80:2' 'NodeName=v CPUs=4 Gres=gpu:v100:1' \
+    'NodeName=p[1-2] CPUs=4 Gres=gpu:p100:4 Weight=2' \
+    'PartitionName=up Nodes=up,p1 Default=YES' 'PartitionName=down Nodes=down,v,p[1-2]'
+  assert_moves up p1 --gres=gpu:1
+  assert_moves up p1 --gres=gpu:3
+  # These are three V100s, though three GPUs of `down` alone would not be.
+  assert_stays down,v -p down -N2 --gpus=3
+  salloc --no-shell -w up --gres=gpu:k80:2
+  assert_stays up --gres=gpu:1
+  assert_stays up --gres=gpu:3
+  assert_contains "$(sbatch --test-only --prefer-power=explain --gpus=1 --wrap=true 2>&1)" "[unlike-gpus]"
+}
+
 @test "a move leaves the job's memory as Slurm would show it" {
   start_site 'NodeName=n1 CPUs=4 Gres=gpu:p100:2' 'NodeName=n2 CPUs=8 Gres=gpu:p100:2' \
     'PartitionName=main Nodes=ALL Default=YES DefMemPerGPU=300'
