@@ -165,6 +165,13 @@ static void write_how_to_lift(const struct pp_reason *reason, FILE *out)
     fputc('\n', out);
 }
 
+static void write_order_limits(const struct pp_plan *plan, FILE *out)
+{
+    for (const struct pp_rule *rule = pp_rules; rule < pp_rules + pp_rule_count; rule++)
+        if (rule->rules_out == PP_REACH && rule->applies(plan))
+            fprintf(out, "order limit: %s [%s]\n", rule->sentence, rule->id);
+}
+
 void pp_explain_outcome(const struct pp_plan *plan, FILE *out)
 {
     static const char *const words[] = {
@@ -207,6 +214,8 @@ void pp_explain(const struct pp_request *request, const struct pp_plan *plan, FI
     if (!untouched || plan->held.rule != plan->reason.rule)
         write_reason("held back:  ", &plan->held, out);
     write_how_to_lift(&plan->held, out);
+    if (partition && plan->outcome == PP_OUTCOME_ORDER)
+        write_order_limits(plan, out);
     write_reason("no order:   ", &plan->no_order, out);
     write_reason("no ladder:  ", &plan->no_ladder, out);
     if (plan->no_ladder.rule != plan->held.rule)

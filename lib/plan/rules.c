@@ -5,6 +5,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "plan/plan.h"
+#include "rank/share.h"
 
 /* Most tests are one expression over these. */
 #define TEST(name, condition)                                                                      \
@@ -152,6 +153,18 @@ static bool partitions_score_apart(const struct pp_plan *plan)
     return false;
 }
 
+static bool may_get_unlike_gpus(const struct pp_plan *plan)
+{
+    const struct pp_job *job = &plan->job;
+    for (size_t i = 0; !job->share.whole_node && i < job->snapshot->node_count; i++) {
+        const struct pp_node *node = &job->snapshot->nodes[i];
+        if (pp_share_suits_several(&job->share, &node->power->gpus) &&
+            pp_fit_ever(job, node).misfit == PP_FITS)
+            return true;
+    }
+    return false;
+}
+
 /* clang-format off */
 TEST(method_off, settings->method == PP_METHOD_OFF)
 TEST(too_small, request->unasked && !pp_request_share(request).wants_gpus &&
@@ -172,6 +185,10 @@ TEST(array_spans_nodes, request->array_width > 1 && job->min_nodes > 1)
 TEST(unchecked_sort, site->module == PP_MODULE_ON && site->submit_rules && settings->confirm)
 TEST(switches_sort, site->topology && job->may_spread)
 TEST(method_dispatch, settings->method == PP_METHOD_DISPATCH)
+
+TEST(has_alternatives, job->constraint.has_brackets || job->prefer.has_brackets)
+TEST(counts_free_cores, plan->profile.kind == PP_PROFILE_CORES && !job->share.whole_node)
+TEST(other_topology, site->topology && !site->switch_tree && job->may_spread)
 
 TEST(method_ladder, settings->method == PP_METHOD_LADDER)
 TEST(other_user, request->for_other_user)
@@ -334,6 +351,25 @@ const struct pp_rule pp_rules[] = {
      "eval_nodes"},
     {"method-dispatch", PP_PIN | PP_LADDER, PP_RESOLVED, method_dispatch,
      "the site has set method=dispatch", NULL, NULL},
+
+    {"own-partition", PP_REACH, PP_RESOLVED, several_partitions,
+     "the job stays in the partition in which Slurm starts it",
+     "Write the stronger partition first, or name it alone.", "select_nodes"},
+    {"own-alternative", PP_REACH, PP_RESOLVED, has_alternatives,
+     "the job stays with the alternative in brackets that Slurm chooses",
+     "For one node, write `a|b` for `[a|b]`.", "_pick_best_nodes"},
+    {"cores-in-use", PP_REACH, PP_RESOLVED, counts_free_cores,
+     "an order cannot count free cores, so the job moves only to idle nodes, larger than Slurm's "
+     "choice", NULL, NULL},
+    {"unlike-gpus", PP_REACH, PP_RESOLVED, may_get_unlike_gpus,
+     "where it is open which of a node's unlike GPUs the job gets, the weakest counts, and the job "
+     "is not moved away", "Name a GPU type.", "_pick_gres_topo"},
+    {"shared-cores", PP_REACH, PP_RESOLVED, oversubscribes,
+     "with OverSubscribe, the job moves only to idle nodes",
+     "Drop `--oversubscribe`, unless the partition forces it.", "_job_test"},
+    {"other-topology", PP_REACH, PP_RESOLVED, other_topology,
+     "under a topology other than a tree, the job moves only if it has one node", NULL,
+     "eval_nodes"},
 
     {"method-ladder", PP_PIN, PP_RESOLVED, method_ladder,
      "the site has set method=ladder", NULL, NULL},

@@ -15,9 +15,10 @@ struct pp_plan;
 enum {
     PP_PIN = 1,
     PP_LADDER = 2,
-    PP_SORT = 4,  /* of the job's partitions */
-    PP_ORDER = 8, /* for the dispatch module */
-    PP_MOVE = 16, /* a guard: any of these to some nodes, while others may still do */
+    PP_SORT = 4,   /* of the job's partitions */
+    PP_ORDER = 8,  /* for the dispatch module */
+    PP_MOVE = 16,  /* a guard: any of these to some nodes, while others may still do */
+    PP_REACH = 32, /* some of the moves that the module would make by an order */
     PP_ANY_OPTION = PP_PIN | PP_LADDER | PP_SORT,
     PP_ANY_EDIT = PP_ANY_OPTION | PP_ORDER,
 };

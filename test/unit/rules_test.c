@@ -209,6 +209,37 @@ TEST(jobs_that_get_no_order)
     expect_rule("switches-sort", &f.plan.no_sort);
 }
 
+static void expect_limit(const char *id)
+{
+    fixture_plan(&f);
+    assert_int_equal(f.plan.outcome, PP_OUTCOME_ORDER);
+    for (size_t i = 0; i < pp_rule_count; i++) {
+        if (pp_rules[i].rules_out != PP_REACH)
+            continue;
+        bool wanted = strcmp(pp_rules[i].id, id) == 0;
+        if (pp_rules[i].applies(&f.plan) != wanted)
+            fail_msg("%s is wrong in the case for '%s'", pp_rules[i].id, id);
+        covered[i] |= wanted;
+    }
+    end_case();
+}
+
+#define LIMIT(id, ...) (start_case(), MODULE, __VA_ARGS__, expect_limit(id))
+
+TEST(orders_that_the_module_cannot_follow_everywhere)
+{
+    LIMIT("own-partition", R.partitions = "main,strong");
+    LIMIT("own-alternative", R.constraint = "[old|new]");
+    LIMIT("", R.constraint = "old|new");
+    LIMIT("cores-in-use", f.profile = PP_PROFILE_CORES);
+    LIMIT("", f.profile = PP_PROFILE_CORES, WHOLE_NODES);
+    LIMIT("unlike-gpus", with_gpus("gpu:p100:1,gpu:v100:1", "gpu:a100:1"));
+    LIMIT("", with_gpus("gpu:v100:1", "gpu:a100:1"));
+    LIMIT("shared-cores", f.partitions[0].shares_always = true);
+    LIMIT("other-topology", SITE.topology = true, TWO_NODES);
+    LIMIT("", SITE.topology = SITE.switch_tree = true, TWO_NODES);
+}
+
 TEST(an_order_has_the_partition_s_nodes_in_tiers_whatever_is_free)
 {
     start_case();
@@ -263,6 +294,7 @@ TEST(the_manual_lists_the_table)
                   out);
     write_section("Guards: not to these nodes, by any method", PP_MOVE, PP_MOVE, out);
     write_section("No order for the dispatch module", PP_ORDER, PP_ORDER, out);
+    write_section("Limits of the dispatch module's moves", PP_REACH, PP_REACH, out);
     write_section("Partitions in the order given", PP_SORT, PP_SORT, out);
     write_section("No pin", PP_PIN, PP_PIN, out);
     write_section("No ladder, and partitions in the order given", PP_LADDER | PP_SORT,
@@ -289,6 +321,7 @@ int main(void)
         cmocka_unit_test(moves_that_a_guard_forbids),
         cmocka_unit_test(jobs_that_get_no_ladder),
         cmocka_unit_test(jobs_that_get_no_order),
+        cmocka_unit_test(orders_that_the_module_cannot_follow_everywhere),
         cmocka_unit_test(an_order_has_the_partition_s_nodes_in_tiers_whatever_is_free),
         cmocka_unit_test(each_rule_has_a_case_and_an_id_of_its_own),
         cmocka_unit_test(the_manual_lists_the_table),
