@@ -4,7 +4,7 @@ import dataclasses
 import random
 import re
 
-from . import harm, oracle
+from . import harm, limits, oracle
 from .jobs import draw_job
 from .loads import draw_load
 from .schedule import PASS_SECONDS
@@ -18,7 +18,7 @@ MOST_PASSES = 7
 MOST_TRIES = 3
 # Kinds of request that the manual says are left alone. Under any other rule the oracle decides.
 UNTOUCHED = (
-    *("own-nodes", "node-range", "complex-request", "related-nodes"),
+    *("own-nodes", "node-range", "node-count", "complex-request", "related-nodes"),
     *("partition-list", "partition-list-queued", "first-partition-full", "unlike-partitions"),
     *("uneven-tasks", "order-uneven-tasks", "step-may-hang", "array-spans-nodes"),
 )
@@ -99,7 +99,7 @@ class Case:
         for _ in range(MOST_TRIES):
             # Only the plugin goes by what backfill has planned. Slurm plans anew in each pass.
             rig.await_plan(self.unseen)
-            plans = rig.plans() if rig.module else {}
+            plans = rig.plans()
             flagged = rig.submit(self.job, flag, passes=MOST_PASSES if plain.records else 1)
             if not flagged.passes_after(plain) or rig.schedule.latest.delay < PASS_SECONDS / 2:
                 break
@@ -153,6 +153,14 @@ class Case:
             rule = "array-spans-nodes"
         if rule in UNTOUCHED:
             return Verdict("untouched", rule)
-        if better := oracle.find_better(rig, self, plain, flagged, strength, reserved):
-            return Verdict("miss", reason, better.describe("better"))
-        return Verdict("best", reason)
+        barred = reserved | oracle.less_gpu_memory(self, flagged)
+        better = oracle.find_better(rig, self, plain, flagged, strength, barred)
+        if not better:
+            return Verdict("best", reason)
+        # A limit excuses only the nodes that it speaks of, so Slurm is asked again without them.
+        for limit in limits.told(flagged):
+            barred |= limits.LIMITS[limit](self, flagged, strength)
+            better = oracle.find_better(rig, self, plain, flagged, strength, barred)
+            if not better or (limit == "own-partition" and better.partitions != flagged.partitions):
+                return Verdict("limited", limit)
+        return Verdict("miss", reason, better.describe("better"))

@@ -23,6 +23,7 @@ HEADINGS = {
     "miss": "missed the best nodes",
     "late": "started one pass later",
     "untouched": "left alone for their kind of request",
+    "limited": "kept from better nodes by a limit of the module",
     "waits": "had to wait or preempt without the flag",
     "rejected": "rejected without the flag",
     "broken": "NOT JUDGED",
@@ -144,8 +145,8 @@ def report(results):
     print_counts(note for verdict in verdicts for note in verdict.notes)
     judged = kinds["best"] + kinds["miss"] + kinds["late"]
     if judged:
-        started = judged + kinds["untouched"]
-        print(f"best nodes: {kinds['best'] / judged:.1%} of the {judged} not left alone by kind")
+        started = judged + kinds["untouched"] + kinds["limited"]
+        print(f"best nodes: {kinds['best'] / judged:.1%} of the {judged} under no rule")
         print(f"one pass later: {kinds['late'] / started:.1%} of the {started} that started")
     if failed := sorted(case.seed for case, verdict in results if verdict.kind in FAILURES):
         print("failed seeds:", *failed)

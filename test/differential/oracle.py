@@ -59,6 +59,16 @@ class Strength:
         return sorted((self.key(name, trial.gpu_types) for name in trial.nodes), reverse=True)
 
 
+def less_gpu_memory(case, flagged):
+    """The nodes that this guard rules out. An untyped GPU may have any."""
+    if not case.job.gpu_request or harm.has_untyped_gpu(flagged):
+        return set()
+    sizes = harm.GPU_GIGABYTES
+    least = min((sizes[kind] for kind in flagged.gpu_types), default=0)
+    nodes = case.site.nodes.values()
+    return {node.name for node in nodes if all(sizes.get(kind, 0) < least for kind, _ in node.gpus)}
+
+
 def confined(case, job, names):
     """The job kept to those nodes: under a topology, to those of each leaf switch in turn."""
     site, load = case.site, case.load
@@ -73,7 +83,8 @@ def confined(case, job, names):
 def first_to_start(rig, case, plain, jobs, strength):
     """The trial of the first job that does as well as the plain one in all that is promised."""
     for rival in jobs:
-        if rival.client == "sbatch" and not rival.has("array"):
+        # Unlike salloc, an sbatch is not offered the partition of a job that waits (_schedule).
+        if rival.client == "sbatch" and not rival.has("array") and not rig.waiting:
             rival = dataclasses.replace(rival, client="salloc")  # needs no process on a node
         if rival.client != "sbatch" and not rig.waiting:
             trial = rig.submit(rival, "--immediate")
@@ -92,11 +103,11 @@ def first_to_start(rig, case, plain, jobs, strength):
     return None
 
 
-def find_better(rig, case, plain, flagged, strength, reserved):
+def find_better(rig, case, plain, flagged, strength, barred):
     """The trial of a placement whose slowest node is stronger, or None."""
     job = case.job
     slowest = strength.of(flagged)[-1]
-    stronger = {name for name in case.site.nodes if strength.key(name) > slowest} - reserved
+    stronger = {name for name in case.site.nodes if strength.key(name) > slowest} - barred
     if not job.has("nodes", "array") and (case.site.switches or not job.has("ntasks")):
         job = job.changed(nodes=flagged.node_count)
     return first_to_start(rig, case, plain, confined(case, job, stronger), strength)
