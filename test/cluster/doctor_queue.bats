@@ -114,8 +114,7 @@ helpers_running() {
   job=$(submit --prefer-power --hold --constraint=x)
   assert_contains "$(job_field "$job" Prefer)" pp_large
   sed -i -E 's/pp_[a-z]+,x/new/' "$SLURM_CONF"
-  sandbox restart controller
-  sandbox wait-nodes
+  restart_controller
   scontrol release "$job"
   wait_until names stuck-ladder
   doctor 0

@@ -89,6 +89,16 @@ end_background_clients() {
   done
 }
 
+# Slurm uses no node until it has registered anew, so where a job lands would be a race.
+restart_controller() {
+  sandbox restart controller && sandbox wait-nodes
+}
+
+# Since 23.11 this is a restart too.
+reconfigure() {
+  scontrol reconfigure && sandbox wait-nodes
+}
+
 # Prints the series of the Slurm under test, such as 22.05.
 slurm_series() {
   PATH=${SLURM_ROOT:+$SLURM_ROOT/sbin:}$PATH:/usr/sbin slurmctld -V | grep -oE '[0-9]+\.[0-9]+'

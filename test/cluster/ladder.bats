@@ -14,11 +14,6 @@ teardown() {
   reset_cluster
 }
 
-reconfigure() {
-  scontrol reconfigure
-  sandbox wait-nodes
-}
-
 @test "a burst fills the rungs in order, with no pin and no helper" {
   mapfile -t jobs < <(for _ in 1 2 3; do submit --prefer-power --exclusive; done)
   assert_equal "$(job_nodes "${jobs[@]}")" n3,n4,n5
@@ -113,8 +108,7 @@ reconfigure() {
   retired=$(submit --prefer-power -c10)
   assert_equal "$(job_field "$retired" Prefer)" "[pp_best|pp_good]"
   sed -i -E 's/pp_[a-z]+,//' "$SANDBOX/etc/slurm.conf"
-  sandbox restart controller
-  sandbox wait-nodes
+  restart_controller
   set_plugin_args features=old,new
   assert_contains "$(explained)" "ladder [new|old]"
 

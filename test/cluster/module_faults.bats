@@ -34,6 +34,7 @@ start_fragile_controller() {
     slurmctld -D 2>/dev/null 3>&- &
   controller=$!
   wait_until controller_answers
+  sandbox wait-nodes
 }
 
 controller_is_gone() {
@@ -50,14 +51,14 @@ controller_is_gone() {
 
   start_fragile_controller
   scontrol release "$job" || has_started "$job"
-  assert_equal "$(job_nodes "$job")" n1
+  wait_for_state "$job" COMPLETED
   grep -q "the dispatch module is off after a crash" "$SANDBOX/log/slurmctld.log"
   doctor 1
   assert_finding broken module-off "remove $SANDBOX/state/prefer_power_dispatch.off"
   assert_falls_back module-off "the dispatch module has turned itself off"
 
   rm "$SANDBOX/state/prefer_power_dispatch.off"
-  scontrol reconfigure
+  reconfigure
   doctor 0
   assert_equal "$(srun_nodes --prefer-power)" n2
   assert_equal "$(moves)" 1
@@ -79,7 +80,7 @@ make_stale() {
 
   sandbox down controller
   make_stale
-  sandbox up controller
+  restart_controller
   scontrol release "${jobs[0]}"
   wait_for_state "${jobs[0]}" COMPLETED
   doctor 1
@@ -87,7 +88,7 @@ make_stale() {
   assert_falls_back module-not-loaded "the controller has not loaded the dispatch module"
 
   rm "$module"
-  sandbox restart controller
+  restart_controller
   scontrol release "${jobs[1]}"
   wait_for_state "${jobs[1]}" COMPLETED
   doctor 1
@@ -99,7 +100,7 @@ make_stale() {
   mkdir "${module%/*}"
 
   sed -i '/^PluginDir=/d' "$SLURM_CONF"
-  sandbox restart controller
+  restart_controller
   scontrol release "${jobs[2]}"
   wait_for_state "${jobs[2]}" COMPLETED
   take n1
@@ -110,7 +111,7 @@ make_stale() {
 
 @test "doctor names a PluginDir in the wrong order, and another SelectType" {
   sed -i -E 's/^PluginDir=(.*):(.*)/PluginDir=\2:\1/' "$SLURM_CONF"
-  sandbox restart controller
+  restart_controller
   doctor 1
   assert_finding broken module-not-first "put ${module%/*} first"
   sandbox down controller

@@ -33,7 +33,7 @@ private_dpkg() {
 assert_module_runs() {
   PP_BUILD_DIR=$root/usr start_cluster --module 'NodeName=n1 CPUs=2' 'NodeName=n2 CPUs=4'
   sed -i "s|^PluginDir=$SANDBOX|PluginDir=$root/usr|" "$SLURM_CONF"
-  sandbox restart controller
+  restart_controller
   assert_equal "$(srun_nodes --prefer-power=weight)" n2
   grep -q "prefer-power: moved" "$SANDBOX/log/slurmctld.log"
 }
@@ -66,7 +66,7 @@ assert_module_runs() {
 
   assert_module_runs
   private_dpkg --purge prefer-power-dispatch prefer-power
-  sandbox restart controller
+  restart_controller
   assert_equal "$(srun_nodes)" n1
 
   [[ -z ${SLURM_ROOT:-} ]] || return 0
@@ -89,7 +89,7 @@ assert_module_runs() {
   rpm --erase "${private[@]}" prefer-power-dispatch prefer-power
   assert_equal "$(find "$root" ! -type d)" ""
   rpm -qp --queryformat '%{POSTUN}' "$module_rpm" | DPKG_ROOT=$root sh
-  sandbox restart controller
+  restart_controller
   assert_equal "$(srun_nodes)" n1
 }
 

@@ -16,6 +16,7 @@ setup() {
 teardown() {
   helper_pids | xargs --no-run-if-empty kill
   sandbox up controller
+  sandbox wait-nodes
   reset_cluster
 }
 

@@ -78,8 +78,7 @@ teardown() {
 @test "so it is where PrivateData hides the waiting job" {
   require_root
   echo PrivateData=jobs >>"$SANDBOX/etc/slurm.conf"
-  sandbox restart controller
-  sandbox wait-nodes
+  restart_controller
   wait_until is_planned n5
   job=$(user_submit --prefer-power -t5)
   assert_unedited "$job"
