@@ -30,8 +30,8 @@ enum {
 
 /* The bits of a platform that a move may change. */
 enum {
-    PP_PLATFORM_MIXED = 1 << 12,    /* several GPU models: it may be cleared */
-    PP_PLATFORM_AT_LEAST = 1 << 14, /* the job may get better GPUs: it may be set */
+    PP_PLATFORM_MIXED = 1 << 12,    /* several GPU models: a job that has one keeps off */
+    PP_PLATFORM_AT_LEAST = 1 << 14, /* the job may get better GPUs, so it is not moved away */
 };
 
 struct pp_tier {

@@ -3,7 +3,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 
-/* A whole-node job gets, and pays CPUs and memory for, all GPUs of the type that it names. */
+/* Of a whole node's GPUs, a job pays CPUs and memory for all of the type that it names. */
 static uint64_t allocate_gres(const struct pp_job *job, uint32_t tasks, uint32_t total_gpus,
                               struct pp_alloc *alloc)
 {

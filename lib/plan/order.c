@@ -77,9 +77,10 @@ static struct entry describe(const struct pp_profile *profile, const struct pp_j
     return entry;
 }
 
-/* The job as it takes the fewest GPUs of a node, which differs if Slurm may spread them. */
-static struct pp_job with_fewest_gpus(struct pp_job job)
+/* The job at its luckiest: an array's first task, with few GPUs of a node if they may be spread. */
+static struct pp_job with_first_gpus(struct pp_job job)
 {
+    job.share.any_gpu = pp_request_share(job.request).any_gpu;
     for (size_t i = 0; job.may_spread && !job.share.whole_node && i < job.gres_count; i++) {
         const struct pp_gres_need *need = &job.gres[i];
         if (pp_list_has("gpu,shard", need->name))
@@ -92,20 +93,18 @@ static struct pp_job with_fewest_gpus(struct pp_job job)
 static size_t rank_nodes(const struct pp_plan *plan, struct entry *entries)
 {
     const struct pp_snapshot *snapshot = plan->job.snapshot;
-    struct pp_job first = plan->job, later = plan->job; /* to come to a node */
-    first.share.any_gpu = pp_request_share(&plan->request).any_gpu;
+    struct pp_job first = with_first_gpus(plan->job), later = plan->job; /* to come to a node */
     later.share.any_gpu = true;
-    struct pp_job fewest = with_fewest_gpus(first);
     size_t count = 0;
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct pp_node *node = &snapshot->nodes[i];
         if (!may_get(plan, i) || !can_be_named(node->name))
             continue;
         struct entry *idle = &entries[count++];
-        *idle = describe(&plan->profile, &first, node, false);
+        *idle = describe(&plan->profile, &plan->job, node, false);
         bool unlike = pp_share_suits_several(&first.share, &node->power->gpus);
         if (unlike) {
-            struct entry at_best = describe(&plan->profile, &fewest, node, false);
+            struct entry at_best = describe(&plan->profile, &first, node, false);
             idle->at_least = compare_tiers(idle, &at_best) != 0;
         }
         if (unlike || plan->profile.kind == PP_PROFILE_CORES) {

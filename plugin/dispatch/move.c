@@ -26,8 +26,7 @@ struct search {
     /* Slurm's own choice. */
     bitstr_t *own;
     uint32_t node_count;
-    struct pp_tier least; /* its weakest rank and its least GPU memory */
-    bool one_model;
+    struct pp_tier least; /* its weakest rank, its least GPU memory, and whether that is a mix */
     struct pp_span span;
     uint64_t *charge;
 
@@ -67,7 +66,6 @@ static void note_tier(void *context, char *name, size_t tier)
 static bool describe_own(struct search *search)
 {
     struct pp_tier *least = &search->least;
-    search->one_model = true;
     for (int i = 0; i < node_record_count; i++) {
         if (!bit_test(search->own, i))
             continue;
@@ -79,8 +77,8 @@ static bool describe_own(struct search *search)
         if (tier->platform & PP_PLATFORM_AT_LEAST ||
             (tier->platform | PP_PLATFORM_MIXED) != (least->platform | PP_PLATFORM_MIXED))
             return false;
-        least->platform &= tier->platform;
-        search->one_model &= tier->gpu_model == least->gpu_model;
+        if (tier->platform & PP_PLATFORM_MIXED || tier->gpu_model != least->gpu_model)
+            least->platform |= PP_PLATFORM_MIXED;
         least->rank = MAX(least->rank, tier->rank);
         least->gpu_mb = MIN(least->gpu_mb, tier->gpu_mb);
     }
@@ -97,7 +95,7 @@ static bool describe_own(struct search *search)
 static uint32_t gather(struct search *search, size_t first, size_t last)
 {
     const struct pp_tier *tiers = search->order.tiers, *least = &search->least;
-    uint32_t may_differ = PP_PLATFORM_AT_LEAST | (least->platform & PP_PLATFORM_MIXED);
+    uint32_t mixed = least->platform & PP_PLATFORM_MIXED, may_differ = mixed | PP_PLATFORM_AT_LEAST;
     uint32_t count = 0;
     bit_clear_all(search->trial);
     for (int i = 0; i < node_record_count; i++) {
@@ -106,8 +104,7 @@ static uint32_t gather(struct search *search, size_t first, size_t last)
             continue;
         const struct pp_tier *tier = &tiers[index];
         if ((tier->platform | may_differ) != (least->platform | may_differ) ||
-            tier->gpu_mb < least->gpu_mb ||
-            (search->one_model && tier->gpu_model != tiers[last].gpu_model))
+            tier->gpu_mb < least->gpu_mb || (!mixed && tier->gpu_model != tiers[last].gpu_model))
             continue;
         bit_set(search->trial, i);
         count++;

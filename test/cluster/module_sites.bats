@@ -81,6 +81,18 @@ start_site() { # SANDBOX-ARGUMENT...
   assert_contains "$(sbatch --test-only --prefer-power=explain --gpus=1 --wrap=true 2>&1)" "[unlike-gpus]"
 }
 
+@test "an array's first task does not draw the next to a node's weaker GPUs" {
+  start_site 'NodeName=n1 CPUs=4 Gres=gpu:p100:2' 'NodeName=n2 CPUs=4 Gres=gpu:v100:1,gpu:k80:4'
+  assert_equal "$(job_nodes "$(submit --prefer-power=gpu-ai --gpus=1 --array=1-2)")" n1,n1
+  assert_equal "$(moves)" 0
+}
+
+@test "a job that has a mix of GPU models may get another" {
+  start_cluster --module 'NodeName=n[1-2] CPUs=4 Gres=gpu:k80:1,gpu:p100:1' \
+    'NodeName=n3 CPUs=4 Gres=gpu:v100:2' 'NodeName=n4 CPUs=4 Gres=gpu:a100:2'
+  assert_moves n1,n2 n3,n4 -N2 --gres=gpu:2
+}
+
 @test "a move leaves the job's memory as Slurm would show it" {
   start_site 'NodeName=n1 CPUs=4 Gres=gpu:p100:2' 'NodeName=n2 CPUs=8 Gres=gpu:p100:2' \
     'PartitionName=main Nodes=ALL Default=YES DefMemPerGPU=300'

@@ -42,7 +42,7 @@ def cores_in_use(case, flagged, strength):
 def unlike_gpus(case, flagged, _strength):
     unlike = {name for name, node in case.site.nodes.items() if len(node.gpus) > 1}
     may_spread = case.job.has("gpus", "gpus-per-task") and case.job.options.get("nodes") != 1
-    unknown = unlike if may_spread else unlike & in_use(case, flagged)
+    unknown = unlike if may_spread or case.job.width > 1 else unlike & in_use(case, flagged)
     return set(case.site.nodes) if unknown.intersection(flagged.nodes) else unknown
 
 

@@ -16,9 +16,9 @@ SECOND_THREAD = 0.17
 class Strength:
     """Keys that sort the weakest node first: the score of what the job gets, then the weight."""
 
-    def __init__(self, rig, case, profile, trial):
+    def __init__(self, rig, case, profile, plain, trial):
         job, record = case.job, trial.records[0]
-        self.case, self.profile, self.record = case, profile, record
+        self.case, self.profile, self.plain, self.record = case, profile, plain, record
         exclusive = "OverSubscribe=EXCLUSIVE" in case.site.partitions[trial.partitions[0]].settings
         self.whole = job.has("exclusive") or exclusive
         self.by_gpu = profile in GPU_ORDERS and (job.gpu_request or not self.whole)
@@ -56,7 +56,15 @@ class Strength:
 
     def of(self, trial):
         """Strongest first."""
-        return sorted((self.key(name, trial.gpu_types) for name in trial.nodes), reverse=True)
+        return sorted(
+            (self.key(name, self.given(trial, name)) for name in trial.nodes), reverse=True
+        )
+
+    def given(self, trial, name):
+        """Slurm lists only a job's totals. Where they leave a kept node open, it is as it was."""
+        kinds = {kind for kind, _ in self.case.site.nodes[name].gpus}
+        is_open = len(trial.nodes) > 1 and len(kinds & trial.gpu_types) > 1
+        return (self.plain if is_open and name in self.plain.nodes else trial).gpu_types
 
 
 def less_gpu_memory(case, flagged):
