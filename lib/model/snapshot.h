@@ -127,7 +127,7 @@ struct pp_site {
     bool submit_throttle; /* job_submit/throttle, which counts will-run calls */
     bool kills_strays;    /* processes that a job leaves behind end with it */
     bool ladder_suits_arrays;
-    bool steps_need_whole_cores;
+    bool steps_need_whole_cores, steps_count_one_type;
     bool will_run_crashes_preempting, release_crashes;
     bool hides_partly_planned; /* a partly used node never shows as planned */
     bool backfill;

@@ -109,6 +109,23 @@ static bool step_may_hang(const struct pp_plan *plan)
     return false;
 }
 
+/* Whether the job could get a whole node on which one GPU type has fewer than it asks for. */
+static bool step_may_fail(const struct pp_plan *plan)
+{
+    const struct pp_job *job = &plan->job;
+    uint64_t wanted = pp_gres_count(&job->request->gres_per_node, "gpu", NULL);
+    if (!plan->site->steps_count_one_type || !job->share.whole_node || wanted < 2)
+        return false;
+    for (size_t i = 0; i < job->snapshot->node_count; i++) {
+        const struct pp_node *node = &job->snapshot->nodes[i];
+        const struct pp_gpus *gpus = &node->power->gpus;
+        for (size_t j = 0; pp_share_suits_several(&job->share, gpus) && j < gpus->count; j++)
+            if (gpus->groups[j].gres.count < wanted && pp_fit_ever(job, node).misfit == PP_FITS)
+                return true;
+    }
+    return false;
+}
+
 static bool needs_will_run(const struct pp_plan *plan)
 {
     return plan->settings->confirm && !pp_plan_may_ask(plan) &&
@@ -321,6 +338,9 @@ const struct pp_rule pp_rules[] = {
     {"step-may-hang", PP_ANY_EDIT, PP_RESOLVED, step_may_hang,
      "on some nodes its tasks would split a core, where this Slurm can hang the step",
      "On Slurm 22.05, make `-c` a multiple of the threads in a core.", "_pick_step_cores"},
+    {"step-may-fail", PP_ANY_EDIT, PP_RESOLVED, step_may_fail,
+     "on a whole node with unlike GPUs, this Slurm can refuse its step that many",
+     "On Slurm 22.05, ask for them with `--gpus`, or name a type.", "_validate_step_counts"},
 
     {"module-off", PP_ORDER, PP_ASKED, module_off,
      "the dispatch module has turned itself off after a crash", "Site: run `prefer-power doctor`.",
@@ -357,7 +377,7 @@ const struct pp_rule pp_rules[] = {
      "Write the stronger partition first, or name it alone.", "select_nodes"},
     {"own-alternative", PP_REACH, PP_RESOLVED, has_alternatives,
      "the job stays with the alternative in brackets that Slurm chooses",
-     "For one node, write `a|b` for `[a|b]`.", "_pick_best_nodes"},
+     "For one node, drop the brackets.", "_pick_best_nodes"},
     {"cores-in-use", PP_REACH, PP_RESOLVED, counts_free_cores,
      "an order cannot count free cores, so the job moves only to idle nodes, larger than Slurm's "
      "choice", NULL, NULL},

@@ -43,6 +43,9 @@ typedef hostlist_t pp_hostlist;
 /* Earlier, _pick_step_cores rounds each task up to whole cores, though the job got only the sum. */
 #define PP_STEPS_NEED_WHOLE_CORES (!PP_SLURM_SINCE_RELEASE(23, 2, 3))
 
+/* Earlier, _validate_step_counts holds a whole-node job's step to the count of one GPU type. */
+#define PP_STEPS_COUNT_ONE_TYPE (!PP_SLURM_SINCE_RELEASE(23, 2, 3))
+
 /* job_start_data ignores JOB_IMPLICIT_MAX_NODES, and gives -n without -N all the nodes it can. */
 #define PP_WILL_RUN_SPREADS_TASKS PP_SLURM_SINCE(26, 5)
 

@@ -29,6 +29,8 @@ setup_file() {
     'NodeName=mix[1-2] CPUs=4 Gres=gpu:v100:1' 'NodeName=mix3 CPUs=4 Gres=gpu:h100:1'
     'NodeName=mix[4-5] CPUs=4 Gres=gpu:a100:1'
     'NodeName=whole1 CPUs=4 Gres=gpu:p100:2' 'NodeName=whole2 CPUs=8 Gres=gpu:v100:1,gpu:p100:2 Weight=2'
+    'NodeName=step1 CPUs=4 Gres=gpu:p100:2,gpu:k80:2'
+    'NodeName=step2 CPUs=8 Gres=gpu:p100:1,gpu:a100:2 Weight=2'
     'NodeName=rung1 CPUs=4 Gres=gpu:a40:1 Features=pp_a40,any'
     'NodeName=rung2 CPUs=4 Gres=gpu:rtx4090:1 Features=pp_4090,any'
     'NodeName=rung3 CPUs=4 Gres=gpu:h100:1 Features=pp_h100,any'
@@ -37,7 +39,7 @@ setup_file() {
     'NodeName=isa1 CPUs=4 Model=skylake' 'NodeName=isa2 CPUs=4 Model=zen3'
     'PartitionName=old Nodes=arch[1-2]' 'PartitionName=arm Nodes=arch3'
   )
-  for name in smt2 mig2 three6 split4 bare4 arch4 vendor3 vram4 mix5 whole2 rung3 new2 isa2; do
+  for name in smt2 mig2 three6 split4 bare4 arch4 vendor3 vram4 mix5 whole2 step2 rung3 new2 isa2; do
     lines+=("PartitionName=${name%?} Nodes=${name%?}[1-${name: -1}]")
   done
   start_install SchedulerParameters= "${lines[@]}"
@@ -127,6 +129,13 @@ assert_held_by() { # RULE LIFT SBATCH-OPTION...
   assert_moves whole1 whole2 -p whole --gres=gpu:p100:1
   assert_moves whole1 whole1 -p whole --gres=gpu:p100:1 --exclusive
   assert_held_by mixed-gpus "--nodelist" -p whole --gres=gpu:p100:1 --exclusive
+}
+
+@test "a whole-node job is not moved to where Slurm would refuse its step" {
+  local expected=step2
+  slurm_since 23.02 || expected=step1
+  assert_equal "$(srun_nodes -p step --gres=gpu:2 --exclusive)" step1
+  assert_equal "$(srun_nodes -p step --gres=gpu:2 --exclusive --prefer-power=weight)" "$expected"
 }
 
 @test "explain notes a vector extension that the move costs" {

@@ -20,7 +20,8 @@ MOST_TRIES = 3
 UNTOUCHED = (
     *("own-nodes", "node-range", "node-count", "complex-request", "related-nodes"),
     *("partition-list", "partition-list-queued", "first-partition-full", "unlike-partitions"),
-    *("uneven-tasks", "order-uneven-tasks", "step-may-hang", "array-spans-nodes"),
+    *("uneven-tasks", "order-uneven-tasks", "array-spans-nodes"),
+    *("step-may-hang", "step-may-fail"),
 )
 PIN_FIELDS = {"nodelist": "ReqNodeList", "pool": "ExcNodeList"}
 
@@ -123,7 +124,7 @@ class Case:
         profile = told(flagged, "profile:").partition(" ")[0]  # what `auto` stood for
         if not profile:
             return Verdict("miss", "the plugin named no profile")
-        strength = oracle.Strength(rig, self, profile, flagged)
+        strength = oracle.Strength(rig, self, profile, plain, flagged)
         before, after = (strength.of(trial)[-1] for trial in (plain, flagged))
         if after < before:
             return Verdict("harm", "its slowest node is weaker")

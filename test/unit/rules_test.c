@@ -73,6 +73,9 @@ TEST(jobs_that_are_never_touched)
     NO_PIN("default-partition-not-enabled", f.settings.partitions = other);
     NO_PIN("step-may-hang", SITE.steps_need_whole_cores = true, f.kinds[3].cpus = 32,
            R.tasks = R.cpus_per_task = 3);
+    NO_PIN("step-may-fail", SITE.steps_count_one_type = true, WHOLE_NODES,
+           parse_gres("gpu:p100:1,gpu:v100:2", &f.kinds[3].gres),
+           parse_gres("gpu:2", &R.gres_per_node));
 }
 
 TEST(jobs_that_get_no_pin)
