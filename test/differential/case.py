@@ -124,7 +124,7 @@ class Case:
         profile = told(flagged, "profile:").partition(" ")[0]  # what `auto` stood for
         if not profile:
             return Verdict("miss", "the plugin named no profile")
-        strength = oracle.Strength(rig, self, profile, plain, flagged)
+        strength = oracle.Strength(rig, self, profile, flagged)
         before, after = (strength.of(trial)[-1] for trial in (plain, flagged))
         if after < before:
             return Verdict("harm", "its slowest node is weaker")

@@ -14,7 +14,8 @@ KEPT_FIELDS = (
 PARTITION_FIELDS = (
     *("OverSubscribe", "TimeLimit", "CPUs/Task", "CpusPerTres", "MemPerTres", "MinMemoryCPU"),
 )
-GPU_GIGABYTES = {"k80": 12, "p100": 12, "v100": 16, "a100": 40}
+# An untyped GPU is a model too, and may have any memory.
+GPU_GIGABYTES = {"": 0, "k80": 12, "p100": 12, "v100": 16, "a100": 40}
 
 
 def satisfies(constraint, nodes):
@@ -66,25 +67,17 @@ def of_size(case, plain, flagged):
         yield "it spans more switches"
 
 
-def has_untyped_gpu(trial):
-    return any(re.search(r"gpu:[1-9]", record.get("JOB_GRES", "")) for record in trial.records)
-
-
 def of_guards(case, plain, flagged):
     if len(plain.records) > 1:  # an array's later tasks take what the first have left
         return
     if flagged.node_count > plain.node_count:
         yield "it got more nodes"
     before, after = plain.gpu_types, flagged.gpu_types
-    # An untyped GPU is a model too, of no known size.
-    if not case.job.gpu_request or not before or has_untyped_gpu(plain):
-        return
-    if has_untyped_gpu(flagged):
-        yield "it got a GPU of unknown memory"
-    elif after and min(map(GPU_GIGABYTES.get, after)) < min(map(GPU_GIGABYTES.get, before)):
-        yield "it got less GPU memory"
-    if len(before) == 1 and len(after) > 1:
-        yield "it got a mix of GPU models"
+    if case.job.gpu_request and before and after:
+        if min(map(GPU_GIGABYTES.get, after)) < min(map(GPU_GIGABYTES.get, before)):
+            yield "it got less GPU memory"
+        if len(before) == 1 and len(after) > 1:
+            yield "it got a mix of GPU models"
 
 
 def of_placement(case, plain, flagged):

@@ -5,9 +5,7 @@ import re
 
 def in_use(case, flagged):
     """An array's first tasks put nodes in use for the rest."""
-    named = (option for job in case.load.jobs for option in job if option.startswith("--nodelist="))
-    nodes = {option.partition("=")[2] for option in named}
-    return nodes.union(flagged.nodes if case.job.width > 1 else ())
+    return case.load.nodes_in_use.union(flagged.nodes if case.job.width > 1 else ())
 
 
 def own_partition(case, flagged, _strength):

@@ -18,6 +18,11 @@ class Load:
     reserved: list
     reservation_start: str
 
+    @property
+    def nodes_in_use(self):
+        options = (option.partition("=") for job in self.jobs for option in job)
+        return {value for name, _, value in options if name == "--nodelist"}
+
 
 def draw_job(rng, site, node):
     homes = [name for name, partition in site.partitions.items() if node.name in partition.nodes]

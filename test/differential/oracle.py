@@ -16,9 +16,9 @@ SECOND_THREAD = 0.17
 class Strength:
     """Keys that sort the weakest node first: the score of what the job gets, then the weight."""
 
-    def __init__(self, rig, case, profile, plain, trial):
+    def __init__(self, rig, case, profile, trial):
         job, record = case.job, trial.records[0]
-        self.case, self.profile, self.plain, self.record = case, profile, plain, record
+        self.case, self.profile, self.record = case, profile, record
         exclusive = "OverSubscribe=EXCLUSIVE" in case.site.partitions[trial.partitions[0]].settings
         self.whole = job.has("exclusive") or exclusive
         self.by_gpu = profile in GPU_ORDERS and (job.gpu_request or not self.whole)
@@ -61,20 +61,21 @@ class Strength:
         )
 
     def given(self, trial, name):
-        """Slurm lists only a job's totals. Where they leave a kept node open, it is as it was."""
-        kinds = {kind for kind, _ in self.case.site.nodes[name].gpus}
-        is_open = len(trial.nodes) > 1 and len(kinds & trial.gpu_types) > 1
-        return (self.plain if is_open and name in self.plain.nodes else trial).gpu_types
+        """Slurm lists only a job's totals. Of an idle node it gives the first GPUs."""
+        job = self.case.job
+        counted = job.has("gres", "gpus-per-node") and not self.whole and job.width == 1
+        if len(trial.nodes) == 1 or not counted or name in self.case.load.nodes_in_use:
+            return trial.gpu_types
+        kinds = [kind for kind, count in self.case.site.nodes[name].gpus for _ in range(count)]
+        return trial.gpu_types.intersection(kinds[: int(job.gpu_request[-1])])
 
 
 def less_gpu_memory(case, flagged):
-    """The nodes that this guard rules out. An untyped GPU may have any."""
-    if not case.job.gpu_request or harm.has_untyped_gpu(flagged):
-        return set()
+    """The nodes that this guard rules out."""
     sizes = harm.GPU_GIGABYTES
-    least = min((sizes[kind] for kind in flagged.gpu_types), default=0)
-    nodes = case.site.nodes.values()
-    return {node.name for node in nodes if all(sizes.get(kind, 0) < least for kind, _ in node.gpus)}
+    least = min(map(sizes.get, flagged.gpu_types), default=0) if case.job.gpu_request else 0
+    nodes = case.site.nodes.values() if least else ()
+    return {node.name for node in nodes if all(sizes[kind] < least for kind, _ in node.gpus)}
 
 
 def confined(case, job, names):

@@ -37,9 +37,9 @@ class Trial:
 
     @property
     def gpu_types(self):
-        """Those that it was given, where they have a type."""
+        """Those that it was given, with "" for untyped ones."""
         given = ",".join(record.get("JOB_GRES", "") for record in self.records)
-        return set(re.findall(r"gpu:([a-z]\w*):[1-9]", given))
+        return set(re.findall(r"gpu:(?:([a-z]\w*):)?[1-9]", given))
 
     def passes_after(self, other):
         """For arrays, of the task that is furthest behind its counterpart."""
