@@ -88,98 +88,85 @@ static bool uneven_tasks(const struct pp_plan *plan)
     return undercounted && unlike;
 }
 
-/* Whether a node could get the job by CPUs, and then leave its step waiting for cores for ever. */
-static bool step_may_hang(const struct pp_plan *plan)
-{
-    const struct pp_job *job = &plan->job;
-    const struct pp_snapshot *snapshot = job->snapshot;
-    const struct pp_request *request = job->request;
-    bool several_tasks = job->tasks ? job->tasks > job->min_nodes
-                                    : job->share.whole_node || request->tasks_per_node > 1;
-    if (!snapshot->site.steps_need_whole_cores || request->batch || !several_tasks ||
-        one_per_core(job))
-        return false;
-    for (size_t i = 0; i < snapshot->node_count; i++) {
-        const struct pp_node *node = &snapshot->nodes[i];
-        uint32_t per_core = pp_cpus_per_core(node->kind);
-        if (job->cpus_per_task > per_core && job->cpus_per_task % per_core != 0 &&
-            pp_fit_ever(job, node).misfit == PP_FITS)
-            return true;
-    }
-    return false;
-}
+typedef bool node_test(const struct pp_plan *plan, const struct pp_job *there,
+                       const struct pp_node *node);
 
-/* Whether the job could get a whole node on which one GPU type has fewer than it asks for. */
-static bool step_may_fail(const struct pp_plan *plan)
-{
-    const struct pp_job *job = &plan->job;
-    uint64_t wanted = pp_gres_count(&job->request->gres_per_node, "gpu", NULL);
-    if (!plan->site->steps_count_one_type || !job->share.whole_node || wanted < 2)
-        return false;
-    for (size_t i = 0; i < job->snapshot->node_count; i++) {
-        const struct pp_node *node = &job->snapshot->nodes[i];
-        const struct pp_gpus *gpus = &node->power->gpus;
-        for (size_t j = 0; pp_share_suits_several(&job->share, gpus) && j < gpus->count; j++)
-            if (gpus->groups[j].gres.count < wanted && pp_fit_ever(job, node).misfit == PP_FITS)
-                return true;
-    }
-    return false;
-}
-
-static bool needs_will_run(const struct pp_plan *plan)
-{
-    return plan->settings->confirm && !pp_plan_may_ask(plan) &&
-           (plan->site->submit_rules || pp_request_several_partitions(&plan->request));
-}
-
-/* The module does not know the fault that uneven-tasks avoids, so any such node is one too many. */
-static bool order_may_overfill(const struct pp_plan *plan)
-{
-    const struct pp_job *job = &plan->job;
-    for (size_t i = 0; job->may_spread && one_per_core(job) && i < job->snapshot->node_count; i++) {
-        const struct pp_node *node = &job->snapshot->nodes[i];
-        if (node->kind->threads_per_core > 1 && node->kind->cpus == node->kind->cores &&
-            pp_fit_ever(job, node).misfit == PP_FITS)
-            return true;
-    }
-    return false;
-}
-
-/* There is one order, but a partition can give the job more CPUs or whole nodes. */
-static bool partitions_score_apart(const struct pp_plan *plan)
+/* Whether the test holds for a node that could ever get the job, in any of its partitions. */
+static bool any_node(const struct pp_plan *plan, node_test *holds)
 {
     const struct pp_snapshot *snapshot = plan->job.snapshot;
     struct pp_request request = plan->request;
     for (size_t p = 0; p < snapshot->partition_count; p++) {
         const struct pp_partition *partition = &snapshot->partitions[p];
-        struct pp_job there;
+        struct pp_job there = plan->job;
         struct pp_reason unused;
         request.partitions = partition->name;
-        if (partition == plan->job.partition ||
-            !pp_list_has(plan->request.partitions, partition->name) ||
-            pp_job_resolve(&there, snapshot, &request, &unused))
+        if (partition != plan->job.partition &&
+            (!pp_list_has(plan->request.partitions, partition->name) ||
+             pp_job_resolve(&there, snapshot, &request, &unused)))
             continue;
         for (size_t i = 0; i < snapshot->node_count; i++) {
-            const struct pp_power *power = snapshot->nodes[i].power;
-            if (partition->members[i] &&
-                pp_score_idle(&plan->profile, power, &there.share).value !=
-                    pp_score_idle(&plan->profile, power, &plan->job.share).value)
+            const struct pp_node *node = &snapshot->nodes[i];
+            if (holds(plan, &there, node) && pp_fit_ever(&there, node).misfit == PP_FITS)
                 return true;
         }
     }
     return false;
 }
 
-static bool may_get_unlike_gpus(const struct pp_plan *plan)
+/* The node could get the job by CPUs, and then leave its step waiting for cores for ever. */
+static bool splits_a_core(const struct pp_plan *plan, const struct pp_job *job,
+                          const struct pp_node *node)
 {
-    const struct pp_job *job = &plan->job;
-    for (size_t i = 0; !job->share.whole_node && i < job->snapshot->node_count; i++) {
-        const struct pp_node *node = &job->snapshot->nodes[i];
-        if (pp_share_suits_several(&job->share, &node->power->gpus) &&
-            pp_fit_ever(job, node).misfit == PP_FITS)
+    bool several_tasks = job->tasks ? job->tasks > job->min_nodes
+                                    : job->share.whole_node || plan->request.tasks_per_node > 1;
+    uint32_t per_core = pp_cpus_per_core(node->kind);
+    return several_tasks && !one_per_core(job) && job->cpus_per_task > per_core &&
+           job->cpus_per_task % per_core != 0;
+}
+
+static bool has_unlike_gpus(const struct pp_plan *plan, const struct pp_job *job,
+                            const struct pp_node *node)
+{
+    (void)plan;
+    return !job->share.whole_node && pp_share_suits_several(&job->share, &node->power->gpus);
+}
+
+/* The job gets all of the node, on which one GPU type has fewer than it asks for. */
+static bool has_too_few_of_a_type(const struct pp_plan *plan, const struct pp_job *job,
+                                  const struct pp_node *node)
+{
+    const struct pp_gpus *gpus = &node->power->gpus;
+    if (!job->share.whole_node || !pp_share_suits_several(&job->share, gpus))
+        return false;
+    for (size_t i = 0; i < gpus->count; i++)
+        if (gpus->groups[i].gres.count < pp_gres_count(&plan->request.gres_per_node, "gpu", NULL))
             return true;
-    }
     return false;
+}
+
+/* The module does not know the fault that uneven-tasks avoids, so any such node is one too many. */
+static bool may_overfill(const struct pp_plan *plan, const struct pp_job *job,
+                         const struct pp_node *node)
+{
+    (void)plan;
+    return job->may_spread && one_per_core(job) && node->kind->threads_per_core > 1 &&
+           node->kind->cpus == node->kind->cores;
+}
+
+/* There is one order, but a partition can give the job more CPUs or whole nodes. */
+static bool scores_apart(const struct pp_plan *plan, const struct pp_job *there,
+                         const struct pp_node *node)
+{
+    return there->partition != plan->job.partition &&
+           pp_score_idle(&plan->profile, node->power, &there->share).value !=
+               pp_score_idle(&plan->profile, node->power, &plan->job.share).value;
+}
+
+static bool needs_will_run(const struct pp_plan *plan)
+{
+    return plan->settings->confirm && !pp_plan_may_ask(plan) &&
+           (plan->site->submit_rules || pp_request_several_partitions(&plan->request));
 }
 
 /* clang-format off */
@@ -194,17 +181,23 @@ TEST(unread_script, request->unread_script && site->submit_rules && settings->co
 TEST(extra, request->has_extra && site->extra_constraints)
 TEST(named_unlisted, !all_listed(request->partitions, settings->partitions))
 TEST(default_unlisted, !all_listed(job->partition->name, settings->partitions))
+TEST(step_may_hang, site->steps_need_whole_cores && !request->batch && any_node(plan, splits_a_core))
+TEST(step_may_fail, site->steps_count_one_type && job->share.wants_gpus &&
+     any_node(plan, has_too_few_of_a_type))
 
 TEST(module_off, site->module == PP_MODULE_OFF)
 TEST(module_unloaded, site->module == PP_MODULE_UNLOADED)
 TEST(time_min, request->has_time_min)
 TEST(array_spans_nodes, request->array_width > 1 && job->min_nodes > 1)
+TEST(order_may_overfill, any_node(plan, may_overfill))
+TEST(partitions_score_apart, any_node(plan, scores_apart))
 TEST(unchecked_sort, site->module == PP_MODULE_ON && site->submit_rules && settings->confirm)
 TEST(switches_sort, site->topology && job->may_spread)
 TEST(method_dispatch, settings->method == PP_METHOD_DISPATCH)
 
 TEST(has_alternatives, job->constraint.has_brackets || job->prefer.has_brackets)
 TEST(counts_free_cores, plan->profile.kind == PP_PROFILE_CORES && !job->share.whole_node)
+TEST(may_get_unlike_gpus, any_node(plan, has_unlike_gpus))
 TEST(other_topology, site->topology && !site->switch_tree && job->may_spread)
 
 TEST(method_ladder, settings->method == PP_METHOD_LADDER)
@@ -382,8 +375,8 @@ const struct pp_rule pp_rules[] = {
      "an order cannot count free cores, so the job moves only to idle nodes, larger than Slurm's "
      "choice", NULL, NULL},
     {"unlike-gpus", PP_REACH, PP_RESOLVED, may_get_unlike_gpus,
-     "where it is open which of a node's unlike GPUs the job gets, the weakest counts, and the job "
-     "is not moved away", "Name a GPU type.", "_pick_gres_topo"},
+     "where it is open which of a node's unlike GPUs the job gets, the worst case counts, and the "
+     "job is not moved away", "Name a GPU type.", "_pick_gres_topo"},
     {"shared-cores", PP_REACH, PP_RESOLVED, oversubscribes,
      "with OverSubscribe, the job moves only to idle nodes",
      "Drop `--oversubscribe`, unless the partition forces it.", "_job_test"},

@@ -76,6 +76,8 @@ TEST(jobs_that_are_never_touched)
     NO_PIN("step-may-fail", SITE.steps_count_one_type = true, WHOLE_NODES,
            parse_gres("gpu:p100:1,gpu:v100:2", &f.kinds[3].gres),
            parse_gres("gpu:2", &R.gres_per_node));
+    NO_PIN("step-may-hang", SITE.steps_need_whole_cores = true, f.kinds[0].cpus = 8, R.tasks = 2,
+           R.cpus_per_task = 3, R.partitions = "strong,main");
 }
 
 TEST(jobs_that_get_no_pin)
