@@ -12,7 +12,8 @@
  *
  * A node that use makes weaker, such as one with unlike GPUs, is named twice: as it is when idle,
  * and then at its worst. While it is in use a job is moved there by the second, and away from it by
- * the first, unless the second is AT_LEAST. A job that is moved does not keep it.
+ * the first, and a job that is moved does not keep it. No job is moved from a tier that is
+ * AT_LEAST, nor from a node in use whose second is.
  */
 #pragma once
 

@@ -55,7 +55,7 @@ static void add(struct pp_traits *traits, const struct pp_job *job, const struct
     traits->archs |= arch_bit(power) ? arch_bit(power) : job->known_archs;
     if (!traits->first)
         traits->first = node->name;
-    bool together = job->max_nodes > 1;
+    bool together = job->max_nodes > 1 || job->request->max_nodes > 1;
     for (size_t i = 0; share.wants_gpus && i < power->gpus.count; i++) {
         if (!pp_share_gets(&share, &power->gpus, &power->gpus.groups[i], node))
             continue;

@@ -28,7 +28,7 @@ uint32_t pp_tasks_due(const job_record_t *job)
                      : array->task_cnt;
 }
 
-static bool is_idle(const node_record_t *node)
+bool pp_is_idle(const node_record_t *node)
 {
     return !node->run_job_cnt && !node->sus_job_cnt && !node->comp_job_cnt;
 }
@@ -57,7 +57,7 @@ void pp_keep_safe_nodes(const job_record_t *job, bitstr_t *own, bitstr_t *offer)
     bit_and(offer, share_node_bitmap);
     for (int i = 0; i < node_record_count; i++) {
         const node_record_t *node = node_record_table_ptr[i];
-        if (!node || !is_ready(node) || (may_share && !is_idle(node)))
+        if (!node || !is_ready(node) || (may_share && !pp_is_idle(node)))
             bit_clear(offer, i);
     }
 }

@@ -11,6 +11,9 @@ enum {
 /* False where Slurm puts the job's nodes together from several calls, or builds on its choice. */
 bool pp_job_may_move(const job_record_t *job);
 
+/* Unlike idle_node_bitmap, it minds suspended jobs, which keep their GPUs. */
+bool pp_is_idle(const node_record_t *node);
+
 /* Takes the nodes that the job must not be moved to out of `offer`. `own` is Slurm's choice. */
 void pp_keep_safe_nodes(const job_record_t *job, bitstr_t *own, bitstr_t *offer);
 

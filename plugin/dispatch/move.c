@@ -44,7 +44,7 @@ static void restore_job(const struct search *search)
     job->start_protocol_ver = search->protocol;
 }
 
-/* Of a node that is named twice and in use, Slurm's choice counts at its best, and others not. */
+/* A node that is named twice and in use counts at its worst, but Slurm's choice at a known best. */
 static void note_tier(void *context, char *name, size_t tier)
 {
     struct search *search = context;
@@ -53,7 +53,7 @@ static void note_tier(void *context, char *name, size_t tier)
     if (!node)
         return;
     uint8_t *noted = &search->tier_of[node->index];
-    bool in_use = !bit_test(idle_node_bitmap, node->index);
+    bool in_use = !pp_is_idle(node);
     bool best_is_known = !(search->order.tiers[tier].platform & PP_PLATFORM_AT_LEAST);
     if (*noted != NO_TIER && in_use && best_is_known && bit_test(search->own, node->index))
         /* At its best, it could take the place of a node that is really stronger. */

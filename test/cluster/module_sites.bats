@@ -75,9 +75,11 @@ start_site() { # SANDBOX-ARGUMENT...
   assert_moves up p1 --gres=gpu:3
   # These are three V100s, though three GPUs of `down` alone would not be.
   assert_stays down,v -p down -N2 --gpus=3
-  salloc --no-shell -w up --gres=gpu:k80:2
+  salloc --no-shell -w up --gres=gpu:k80:2 --job-name=holder
   assert_stays up --gres=gpu:1
   assert_stays up --gres=gpu:3
+  scontrol suspend "$(job_named holder)"
+  assert_stays up --gres=gpu:1
   assert_contains "$(sbatch --test-only --prefer-power=explain --gpus=1 --wrap=true 2>&1)" "[unlike-gpus]"
 }
 
@@ -91,6 +93,13 @@ start_site() { # SANDBOX-ARGUMENT...
   start_cluster --module 'NodeName=n[1-2] CPUs=4 Gres=gpu:k80:1,gpu:p100:1' \
     'NodeName=n3 CPUs=4 Gres=gpu:v100:2' 'NodeName=n4 CPUs=4 Gres=gpu:a100:2'
   assert_moves n1,n2 n3,n4 -N2 --gres=gpu:2
+}
+
+@test "a range of nodes with one GPU model gets no mix from nodes in use" {
+  start_site 'NodeName=n[1-2] CPUs=4 Gres=gpu:p100:1' 'NodeName=n[3-4] CPUs=4 Gres=gpu:v100:1,gpu:a100:1 Weight=2'
+  salloc --no-shell -w n3 --gres=gpu:v100:1
+  salloc --no-shell -w n4
+  assert_equal "$(job_nodes "$(submit --prefer-power=gpu-ai -N1-2 --gres=gpu:1)")" n1,n2
 }
 
 @test "a move leaves the job's memory as Slurm would show it" {
