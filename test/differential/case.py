@@ -154,14 +154,16 @@ class Case:
             rule = "array-spans-nodes"
         if rule in UNTOUCHED:
             return Verdict("untouched", rule)
-        barred = reserved | oracle.less_gpu_memory(self, flagged)
-        better = oracle.find_better(rig, self, plain, flagged, strength, barred)
+        job, barred = self.job, reserved | oracle.less_gpu_memory(self, plain)
+        better = oracle.find_better(rig, self, job, plain, flagged, strength, barred)
         if not better:
             return Verdict("best", reason)
         # A limit excuses only the nodes that it speaks of, so Slurm is asked again without them.
         for limit in limits.told(flagged):
-            barred |= limits.LIMITS[limit](self, flagged, strength)
-            better = oracle.find_better(rig, self, plain, flagged, strength, barred)
-            if not better or (limit == "own-partition" and better.partitions != flagged.partitions):
+            if limit == "own-partition":
+                job = job.changed(partition=",".join(flagged.partitions))
+            barred |= limits.LIMITS[limit](self, plain, flagged, strength)
+            better = oracle.find_better(rig, self, job, plain, flagged, strength, barred)
+            if not better:
                 return Verdict("limited", limit)
         return Verdict("miss", reason, better.describe("better"))

@@ -3,17 +3,12 @@
 import re
 
 
-def in_use(case, flagged):
-    """An array's first tasks put nodes in use for the rest."""
-    return case.load.nodes_in_use.union(flagged.nodes if case.job.width > 1 else ())
-
-
-def own_partition(case, flagged, _strength):
+def own_partition(case, _plain, flagged, _strength):
     sets = (set(case.site.partitions[name].nodes) for name in flagged.partitions)
     return case.site.nodes.keys() - set.intersection(*sets)
 
 
-def own_alternative(case, flagged, _strength):
+def own_alternative(case, _plain, flagged, _strength):
     nodes = case.site.nodes
     barred = set()
     for names in flagged.allocations:
@@ -26,7 +21,7 @@ def own_alternative(case, flagged, _strength):
     return barred
 
 
-def cores_in_use(case, flagged, strength):
+def cores_in_use(case, _plain, flagged, strength):
     def when_idle(name):
         node = case.site.nodes[name]
         return node.sockets * node.cores_per_socket, strength.rows[name]["weight"]
@@ -34,16 +29,22 @@ def cores_in_use(case, flagged, strength):
     if case.job.width > 1:  # a rival's tasks would share a node
         return set(case.site.nodes)
     smallest = min(map(when_idle, flagged.nodes))
-    return in_use(case, flagged) | {name for name in case.site.nodes if when_idle(name) <= smallest}
+    smaller = {name for name in case.site.nodes if when_idle(name) <= smallest}
+    return smaller | case.load.nodes_in_use
 
 
-def unlike_gpus(case, flagged, _strength):
+def unlike_gpus(case, plain, flagged, _strength):
+    job = case.job
     unlike = {name for name, node in case.site.nodes.items() if len(node.gpus) > 1}
-    may_spread = case.job.has("gpus", "gpus-per-task") and case.job.options.get("nodes") != 1
-    unknown = unlike if may_spread or case.job.width > 1 else unlike & in_use(case, flagged)
-    return set(case.site.nodes) if unknown.intersection(flagged.nodes) else unknown
+    several_tasks = job.has("gpus-per-task") and job.options["ntasks"] > 1
+    several = several_tasks or (job.has("gpus") and job.gpu_request[-1] != "1")
+    is_open = job.width > 1 or (several and job.options.get("nodes") != 1)
+    unknown = unlike if is_open else unlike & case.load.nodes_in_use
+    own = plain.nodes + flagged.nodes * (job.width > 1)
+    return set(case.site.nodes) if unknown.intersection(own) else unknown
 
 
+# Those that can be drawn.
 LIMITS = {
     "own-partition": own_partition,
     "own-alternative": own_alternative,

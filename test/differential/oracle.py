@@ -70,10 +70,10 @@ class Strength:
         return trial.gpu_types.intersection(kinds[: int(job.gpu_request[-1])])
 
 
-def less_gpu_memory(case, flagged):
+def less_gpu_memory(case, plain):
     """The nodes that this guard rules out."""
     sizes = harm.GPU_GIGABYTES
-    least = min(map(sizes.get, flagged.gpu_types), default=0) if case.job.gpu_request else 0
+    least = min(map(sizes.get, plain.gpu_types), default=0) if case.job.gpu_request else 0
     nodes = case.site.nodes.values() if least else ()
     return {node.name for node in nodes if all(sizes[kind] < least for kind, _ in node.gpus)}
 
@@ -112,9 +112,8 @@ def first_to_start(rig, case, plain, jobs, strength):
     return None
 
 
-def find_better(rig, case, plain, flagged, strength, barred):
+def find_better(rig, case, job, plain, flagged, strength, barred):
     """The trial of a placement whose slowest node is stronger, or None."""
-    job = case.job
     slowest = strength.of(flagged)[-1]
     stronger = {name for name in case.site.nodes if strength.key(name) > slowest} - barred
     if not job.has("nodes", "array") and (case.site.switches or not job.has("ntasks")):
