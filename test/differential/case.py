@@ -128,7 +128,7 @@ class Case:
         before, after = (strength.of(trial)[-1] for trial in (plain, flagged))
         if after < before:
             return Verdict("harm", "its slowest node is weaker")
-        reserved = harm.reserved_nodes(plain, flagged, plans)
+        reserved = harm.reserved_nodes(flagged, plans)
         if rig.module and (harms := list(harm.of_move(plain, flagged, strength, reserved))):
             return Verdict("harm", "; ".join(harms))
         verdict = self.judge_gain(rig, plain, flagged, strength, reserved)
@@ -154,6 +154,8 @@ class Case:
             rule = "array-spans-nodes"
         if rule in UNTOUCHED:
             return Verdict("untouched", rule)
+        # A job may keep a reserved node that Slurm gave it, but not one of another task's.
+        reserved -= set.intersection(*map(set, plain.allocations))
         job, barred = self.job, reserved | oracle.less_gpu_memory(self, plain)
         better = oracle.find_better(rig, self, job, plain, flagged, strength, barred)
         if not better:

@@ -141,11 +141,11 @@ def latest_end(record):
     return (datetime.fromisoformat(record["StartTime"]) + length).isoformat()
 
 
-def reserved_nodes(plain, flagged, plans):
-    """Those that a waiting job needs before this one's end, unless Slurm itself gave them away."""
+def reserved_nodes(flagged, plans):
+    """Those that a waiting job needs before this one's end."""
     end = max(map(latest_end, flagged.records))
     due = (expand(nodes) for start, nodes in plans.values() if start < end)
-    return set().union(*due).difference(plain.nodes)
+    return set().union(*due)
 
 
 def of_move(plain, flagged, strength, reserved):
@@ -156,7 +156,7 @@ def of_move(plain, flagged, strength, reserved):
         before, after = strength.of(plain), strength.of(flagged)
         if any(mine < theirs for mine, theirs in zip(after, before)):
             yield "one of its nodes is weaker"
-    if taken := reserved.intersection(flagged.nodes):
+    if taken := reserved.intersection(flagged.nodes).difference(plain.nodes):
         yield f"it took {','.join(sorted(taken))} from a waiting job's reservation"
 
 
