@@ -116,6 +116,8 @@ def find_better(rig, case, job, plain, flagged, strength, barred):
     """The trial of a placement whose slowest node is stronger, or None."""
     slowest = strength.of(flagged)[-1]
     stronger = {name for name in case.site.nodes if strength.key(name) > slowest} - barred
-    if not job.has("nodes", "array") and (case.site.switches or not job.has("ntasks")):
+    # Given all three counts, srun ignores an --ntasks-per-node that does not divide the tasks.
+    spreads = case.site.switches and not job.has("ntasks-per-node")
+    if not job.has("nodes", "array") and (spreads or not job.has("ntasks")):
         job = job.changed(nodes=flagged.node_count)
     return first_to_start(rig, case, plain, confined(case, job, stronger), strength)
