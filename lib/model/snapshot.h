@@ -128,6 +128,7 @@ struct pp_site {
     bool kills_strays;    /* processes that a job leaves behind end with it */
     bool ladder_suits_arrays;
     bool steps_need_whole_cores, steps_count_one_type;
+    bool memory_raises_node_only; /* past MaxMemPerCPU: its CPUs, and not those of each task */
     bool will_run_crashes_preempting, release_crashes;
     bool hides_partly_planned; /* a partly used node never shows as planned */
     bool backfill;

@@ -133,7 +133,8 @@ static void raise_cpus_per_node(struct pp_job *job, uint32_t cpus)
     if (tasks == 0)
         return;
     uint64_t share = howmany(cpus * nodes, tasks);
-    job->cpus_per_task = (uint32_t)MAX(job->cpus_per_task, share);
+    if (per_node || !job->snapshot->site.memory_raises_node_only)
+        job->cpus_per_task = (uint32_t)MAX(job->cpus_per_task, share);
     if (!per_node)
         job->max_nodes = (uint32_t)MIN(job->max_nodes, share * tasks / cpus);
 }

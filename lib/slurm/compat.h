@@ -46,6 +46,9 @@ typedef hostlist_t pp_hostlist;
 /* Earlier, _validate_step_counts holds a whole-node job's step to the count of one GPU type. */
 #define PP_STEPS_COUNT_ONE_TYPE (!PP_SLURM_SINCE_RELEASE(23, 2, 3))
 
+/* Earlier, _valid_pn_min_mem raises a task's CPUs only for a job with --ntasks-per-node. */
+#define PP_MEMORY_RAISES_NODE_ONLY (!PP_SLURM_SINCE_RELEASE(24, 11, 4))
+
 /* job_start_data ignores JOB_IMPLICIT_MAX_NODES, and gives -n without -N all the nodes it can. */
 #define PP_WILL_RUN_SPREADS_TASKS PP_SLURM_SINCE(26, 5)
 

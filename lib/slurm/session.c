@@ -128,6 +128,7 @@ struct pp_site pp_slurm_site(void)
         .ladder_suits_arrays = PP_LADDER_SUITS_ARRAYS,
         .steps_need_whole_cores = PP_STEPS_NEED_WHOLE_CORES,
         .steps_count_one_type = PP_STEPS_COUNT_ONE_TYPE,
+        .memory_raises_node_only = PP_MEMORY_RAISES_NODE_ONLY,
         .will_run_crashes_preempting = PP_WILL_RUN_CRASHES_PREEMPTING,
         .release_crashes = PP_RELEASE_CRASHES,
         .hides_partly_planned = !PP_SHOWS_PARTLY_PLANNED,

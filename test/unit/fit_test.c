@@ -170,6 +170,21 @@ TEST(cpus_added_for_memory_are_rounded_up_for_each_task)
     assert_string_equal(fixture_plan(&f), "n1");
 }
 
+TEST(an_older_slurm_adds_cpus_for_memory_to_the_node_alone)
+{
+    ADD_NODE(&f, .cores = 4, .weight = 1);
+    ADD_NODE(&f, .cores = 3, .weight = 2);
+    f.partitions[0].max_memory = (struct pp_memory){1000, true};
+    f.request.tasks = 2;
+    f.request.min_nodes = f.request.max_nodes = 1;
+    ask_memory(3000, false);
+    assert_string_equal(fixture_plan(&f), "n1");
+    assert_int_equal(f.plan.job.share.cpus, 4);
+    f.snapshot.site.memory_raises_node_only = true;
+    assert_string_equal(fixture_plan(&f), "n2");
+    assert_int_equal(f.plan.job.share.cpus, 3);
+}
+
 TEST(a_list_never_raises_the_cpus_added_for_memory)
 {
     ADD_NODE(&f, .cores = 4, .weight = 1);
@@ -207,6 +222,7 @@ int main(void)
         CASE(memory_that_is_not_counted_must_still_be_installed),
         CASE(all_memory_costs_the_cpus_that_the_first_node_would),
         CASE(cpus_added_for_memory_are_rounded_up_for_each_task),
+        CASE(an_older_slurm_adds_cpus_for_memory_to_the_node_alone),
         CASE(a_list_never_raises_the_cpus_added_for_memory),
         CASE(a_feature_count_rules_out_even_one_node),
     };
