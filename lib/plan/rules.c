@@ -199,6 +199,7 @@ TEST(has_alternatives, job->constraint.has_brackets || job->prefer.has_brackets)
 TEST(counts_free_cores, plan->profile.kind == PP_PROFILE_CORES && !job->share.whole_node)
 TEST(may_get_unlike_gpus, any_node(plan, has_unlike_gpus))
 TEST(other_topology, site->topology && !site->switch_tree && job->may_spread)
+TEST(array_limits, request->array_width > 1 && site->enforces_limits)
 
 TEST(method_ladder, settings->method == PP_METHOD_LADDER)
 TEST(other_user, request->for_other_user)
@@ -383,6 +384,9 @@ const struct pp_rule pp_rules[] = {
     {"other-topology", PP_REACH, PP_RESOLVED, other_topology,
      "under a topology other than a tree, the job moves only if it has one node", NULL,
      "eval_nodes"},
+    {"array-limits", PP_REACH, PP_RESOLVED, array_limits,
+     "an array's task moves only if the accounting limits would allow as much to all that are due, "
+     "each on a node of its own", "Throttle the array to the limit.", "_get_unique_job_node_cnt"},
 
     {"method-ladder", PP_PIN, PP_RESOLVED, method_ladder,
      "the site has set method=ladder", NULL, NULL},

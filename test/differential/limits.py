@@ -44,12 +44,19 @@ def unlike_gpus(case, plain, flagged, _strength):
     return set(case.site.nodes) if unknown.intersection(own) else unknown
 
 
+def array_limits(case, _plain, _flagged, _strength):
+    settings = " ".join(case.site.limits.qos + case.site.limits.account)
+    most_nodes = re.findall(r"(?:PerUser|GrpTRES)=node=(\d+)", settings)
+    return set(case.site.nodes) if any(case.job.width > int(n) for n in most_nodes) else set()
+
+
 # Those that can be drawn.
 LIMITS = {
     "own-partition": own_partition,
     "own-alternative": own_alternative,
     "cores-in-use": cores_in_use,
     "unlike-gpus": unlike_gpus,
+    "array-limits": array_limits,
 }
 
 

@@ -243,6 +243,8 @@ TEST(orders_that_the_module_cannot_follow_everywhere)
     LIMIT("shared-cores", f.partitions[0].shares_always = true);
     LIMIT("other-topology", SITE.topology = true, TWO_NODES);
     LIMIT("", SITE.topology = SITE.switch_tree = true, TWO_NODES);
+    LIMIT("array-limits", SITE.enforces_limits = true, f.request.array_width = 2);
+    LIMIT("", SITE.enforces_limits = true);
 }
 
 TEST(an_order_has_the_partition_s_nodes_in_tiers_whatever_is_free)
