@@ -48,11 +48,6 @@ bool pp_plan_may_ask(const struct pp_plan *plan)
 static int choose_nodes(struct pp_plan *plan, struct pp_error *error)
 {
     struct pp_job *job = &plan->job;
-    /* Nodes that must belong together are for Slurm to combine. */
-    if (job->prefer.has_brackets ||
-        (plan->request.array_width && (plan->site->topology || job->constraint.has_brackets)))
-        job->max_nodes = 1;
-
     /* Without the flag the job would start at once on any nodes that no waiting job blocks. */
     int result = pp_allocate(plan, error);
     if (result == 0 && plan->alloc_count == 0 && !plan->held.rule && job->snapshot->queued) {

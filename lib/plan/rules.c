@@ -217,8 +217,8 @@ TEST(partition_list, pp_request_several_partitions(request) &&
       has_rival_partition(plan)))
 TEST(partition_list_queued, pp_request_several_partitions(request) && job->snapshot->queued)
 TEST(shapes_nodes, request->shapes_nodes && job->max_nodes > 1)
-TEST(prefer_brackets, job->prefer.has_brackets && job->min_nodes > 1)
-TEST(related_tasks, request->array_width && job->min_nodes > 1 &&
+TEST(prefer_brackets, job->prefer.has_brackets && job->may_spread)
+TEST(related_tasks, request->array_width && job->may_spread &&
      (site->topology || job->constraint.has_brackets))
 
 TEST(queue_unknown, plan->offer.queue_unknown && plan->passes_withheld)
@@ -429,10 +429,11 @@ const struct pp_rule pp_rules[] = {
     {"node-layout", PP_PIN, PP_RESOLVED, shapes_nodes, "the job says how its nodes must lie",
      "Drop `--contiguous`, `--spread-job` and `--segment`.", "eval_nodes"},
     {"prefer-alternatives", PP_PIN, PP_RESOLVED, prefer_brackets,
-     "the job's --prefer has alternatives of its own", "Drop them.", "_get_req_features"},
+     "the job's --prefer has alternatives of its own", "Give `-N1`, or drop them.",
+     "_get_req_features"},
     {"related-nodes", PP_PIN, PP_RESOLVED, related_tasks,
-     "the array's tasks each need nodes that belong together", "Submit them as separate jobs.",
-     "eval_nodes"},
+     "each of the array's tasks may span nodes that must belong together",
+     "Give `-N1`, or submit them as separate jobs.", "eval_nodes"},
 
     {"queue-unknown", PP_PIN, PP_CHOSEN, queue_unknown,
      "stronger nodes are planned for a waiting job, and the queue cannot be read to see from when",

@@ -78,6 +78,11 @@ slowly() { # LINE...
   cancel_all
   is_unedited "$(submit --prefer-power -N3)"
   cancel_all
+  # In a pool, Slurm could split a task over nodes of both switches.
+  is_unedited "$(submit --prefer-power -n2 --array=1-2)_1"
+  cancel_all
+  assert_contains "$(job_field "$(submit --prefer-power -N1 -n2 --array=1-2)_1" ExcNodeList)" n
+  cancel_all
   assert_equal "$(srun_nodes --prefer-power)" n4
 }
 

@@ -100,7 +100,10 @@ TEST(jobs_that_get_no_pin)
     NO_PIN("partition-list-queued", R.partitions = "main,strong", f.snapshot.queued = true);
     NO_PIN("node-layout", R.shapes_nodes = true, R.tasks = 2);
     NO_PIN("prefer-alternatives", R.prefer = "[old|new]", TWO_NODES);
+    NO_PIN("prefer-alternatives", R.prefer = "[old|new]", R.tasks = 2);
     NO_PIN("related-nodes", R.array_width = 2, SITE.topology = true, TWO_NODES);
+    NO_PIN("related-nodes", R.array_width = 2, SITE.topology = true, R.tasks = 2);
+    NO_PIN("related-nodes", R.array_width = 2, R.constraint = "[old|new]", R.tasks = 2);
 }
 
 TEST(choices_that_are_not_made)
