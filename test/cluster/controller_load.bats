@@ -57,13 +57,12 @@ count_job_lists() {
   scontrol update JobId="${array}_[1-4000]" Comment=split
   # Not `sdiag --reset`, which also clears the count of submitted jobs.
   before=$(count_job_lists)
+  # One at a time: behind a waiting job, a node in use is passed over by the rule queue-unknown.
   for _ in 1 2 3; do
-    submit --prefer-power >>ids
-  done
-  while read -r job; do
+    job=$(submit --prefer-power)
     wait_for_state "$job" RUNNING
     assert_pinned "$job" n2
-  done <ids
+  done
   wait_until prints "" helper_pids
   assert_equal "$(count_job_lists)" "$before"
 }
