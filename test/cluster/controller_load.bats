@@ -63,6 +63,12 @@ count_job_lists() {
     wait_for_state "$job" RUNNING
     assert_pinned "$job" n2
   done
+  for _ in 1 2 3; do
+    submit --prefer-power >>ids
+  done
+  while read -r job; do
+    wait_for_state "$job" RUNNING
+  done <ids
   wait_until prints "" helper_pids
   assert_equal "$(count_job_lists)" "$before"
 }
